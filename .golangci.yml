@@ -1,0 +1,91 @@
+version: "2"
+run:
+  build-tags: [eve]
+  timeout: 10m
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions:
+        - (io.Closer).Close
+        - (*os.File).Close
+        - os.RemoveAll
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    misspell:
+      ignore-rules: [cancelled, cancelling, labelled]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point one way, down the table in docs/architecture.md.
+    depguard:
+      rules:
+        everything:
+          list-mode: lax
+          files: ["$all"]
+          deny:
+            - {pkg: unsafe, desc: "the module uses no unsafe"}
+        event:
+          list-mode: lax
+          files: ["**/event/*.go", "**/evetest/*.go", "**/internal/fold/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/internal/]
+          deny: &others
+            - {pkg: github.com/evestore/evestore/, desc: "imports point one way; see docs/architecture.md"}
+        view:
+          list-mode: lax
+          files: ["**/view/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/internal/]
+          deny: *others
+        above-view:
+          list-mode: lax
+          files: ["**/reducer/*.go", "**/client/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/internal/]
+          deny: *others
+        trace:
+          list-mode: lax
+          files: ["**/trace/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/reducer]
+          deny: *others
+        observe:
+          list-mode: lax
+          files: ["**/observe/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/reducer, github.com/evestore/evestore/client, github.com/evestore/evestore/internal/]
+          deny: *others
+        store:
+          list-mode: lax
+          files: ["**/store/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/evestore/evestore/trace, desc: "it stands above store"}
+            - {pkg: github.com/evestore/evestore/patch, desc: "it stands above store"}
+            - {pkg: github.com/evestore/evestore/evetest, desc: "it is for tests"}
+        programs:
+          list-mode: lax
+          files: ["**/cmd/**/*.go", "**/examples/**/*.go", "**/bench/worker/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/evestore/evestore/internal/, desc: "programs use the public API only"}
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/evestore/evestore]

@@ -1,0 +1,134 @@
+package event
+
+import (
+	"cmp"
+	"reflect"
+	"sync"
+
+	"github.com/evestore/evestore/internal/bind"
+)
+
+// A payload reads the data of one known type of event.
+type payload struct {
+	name     string
+	progress bool
+	read     func(*bind.Reader) Data
+}
+
+var catalog = index(
+	payloadOf[SessionStarted](), payloadOf[SessionEnded](),
+	payloadOf[DeliveryAdmitted](), payloadOf[DeliveryConsumed](), payloadOf[DeliverySettled](),
+	payloadOf[TurnStarted](), payloadOf[TurnPaused](), payloadOf[TurnSettled](),
+	payloadOf[ModelRequested](), payloadOf[ModelStarted](), payloadOf[ModelRetried](), payloadOf[ModelSettled](),
+	payloadOf[ContentDelta](), payloadOf[ContentCompleted](),
+	payloadOf[CallInput](), payloadOf[CallRequested](), payloadOf[CallStarted](),
+	payloadOf[CallProgress](), payloadOf[CallSettled](),
+	payloadOf[TaskStarted](), payloadOf[TaskEnded](),
+	payloadOf[InteractionOpened](), payloadOf[InteractionSettled](),
+	payloadOf[ResponseSubmitted](), payloadOf[ResponseAdmitted](), payloadOf[ResponseSettled](),
+	payloadOf[ChildOpened](), payloadOf[ChildSent](),
+	payloadOf[ContextStarted](), payloadOf[ContextSettled](),
+	payloadOf[UsageRecorded](),
+)
+
+func index(payloads ...*payload) map[string]*payload {
+	byName := make(map[string]*payload, len(payloads))
+	for _, p := range payloads {
+		byName[p.name] = p
+	}
+	return byName
+}
+
+func payloadOf[T Data]() *payload {
+	var zero T
+	plan := planner.For(reflect.TypeFor[T]())
+	// Reflection needs a variable on the heap, and the interface copies it anyway.
+	spare := sync.Pool{New: func() any { return new(T) }}
+	return &payload{
+		name:     zero.eventType(),
+		progress: Event{Data: zero}.IsProgress(),
+		read: func(r *bind.Reader) Data {
+			into := spare.Get().(*T)
+			plan(r, reflect.ValueOf(into).Elem())
+			data := Data(*into)
+			*into = zero
+			spare.Put(into)
+			return data
+		},
+	}
+}
+
+var planner = bind.Planner{Custom: customPlan}
+
+type optional interface{ isOptional() }
+
+func (Optional[T]) isOptional() {}
+
+func customPlan(p bind.Planner, t reflect.Type) bind.Plan {
+	switch {
+	case t == reflect.TypeFor[JSON]():
+		return func(r *bind.Reader, into reflect.Value) { into.SetString(r.Raw()) }
+	case t == reflect.TypeFor[Ref]():
+		return func(r *bind.Reader, into reflect.Value) {
+			ref := readRef(r)
+			into.Field(0).SetString(string(ref.Kind))
+			into.Field(1).SetString(ref.ID)
+		}
+	case t.Implements(reflect.TypeFor[optional]()):
+		value := p.For(t.Field(0).Type)
+		nullable := t == reflect.TypeFor[Optional[Ref]]()
+		return func(r *bind.Reader, into reflect.Value) {
+			earlier, null := r.Mismatch, r.Peek() == 'n'
+			r.Mismatch = nil
+			value(r, into.Field(0))
+			into.Field(1).SetBool(r.Mismatch == nil && (nullable || !null))
+			r.Mismatch = cmp.Or(earlier, r.Mismatch)
+		}
+	}
+	return nil
+}
+
+// readRef takes the first member of a known kind, or else the first member.
+func readRef(r *bind.Reader) (ref Ref) {
+	if !r.Enter('{') {
+		return ref
+	}
+	for r.More() {
+		kind := RefKind(r.Text())
+		id, _ := JSON(r.Raw()).Text()
+		if ref.Kind == "" || !ref.Kind.known() && kind.known() {
+			ref = Ref{kind, id}
+		}
+	}
+	return ref
+}
+
+func readScope(r *bind.Reader) (scope Scope) {
+	if !r.Enter('{') {
+		return scope
+	}
+	for r.More() {
+		switch RefKind(r.Text()) {
+		case RefTurn:
+			scope.TurnID = r.Text()
+		case RefRun:
+			scope.RunID = r.Text()
+		case RefTask:
+			scope.TaskID = r.Text()
+		case RefChange:
+			scope.ChangeID = r.Text()
+		default:
+			r.Raw()
+		}
+	}
+	return scope
+}
+
+var metaPlan = planner.For(reflect.TypeFor[Meta]())
+
+// readMeta takes a missing endOfLine as true, as eve does.
+func readMeta(r *bind.Reader) Meta {
+	meta := Meta{EndOfLine: true}
+	metaPlan(r, reflect.ValueOf(&meta).Elem())
+	return meta
+}

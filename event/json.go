@@ -1,0 +1,90 @@
+package event
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/evestore/evestore/internal/jsonout"
+)
+
+// record is an event as it stands in a line, or with Meta as readers save it.
+type record struct {
+	Type  string `json:"type"`
+	Scope Scope  `json:"scope,omitzero"`
+	Data  JSON   `json:"data,omitzero"`
+	Meta  *Meta  `json:"meta,omitzero"`
+}
+
+func (e Event) record() (record, error) {
+	if e.Data == nil {
+		return record{}, errors.New("event: an event without Data has no JSON")
+	}
+	r := record{Type: e.Type(), Scope: e.Scope, Data: e.Raw}
+	if _, unknown := e.Data.(Unknown); unknown || e.agreesWithRaw() {
+		return r, nil
+	}
+	data, err := jsonout.Marshal(e.Data)
+	r.Data = JSON(data)
+	return r, err
+}
+
+func (e Event) agreesWithRaw() bool {
+	p := catalog[e.Type()]
+	if e.Raw == "" || p == nil {
+		return false
+	}
+	b := batches.Get().(*batch)
+	defer b.recycle()
+	b.aside.Reset(string(e.Raw), []byte(e.Raw))
+	data := p.read(&b.aside)
+	return b.aside.Err == nil && reflect.DeepEqual(data, e.Data)
+}
+
+// MarshalJSON writes the event in the shape of eve's SessionStreamEvent.
+func (e Event) MarshalJSON() ([]byte, error) {
+	r, err := e.record()
+	if err != nil {
+		return nil, err
+	}
+	r.Meta = &e.Meta
+	return jsonout.Marshal(r)
+}
+
+// UnmarshalJSON reads an event that this package or eve's client saved.
+func (e *Event) UnmarshalJSON(data []byte) error {
+	b := batches.Get().(*batch)
+	defer b.recycle()
+	b.start(string(data), data)
+	read := b.readEvent(anywhere)
+	if b.in.Err != nil || read.Data == nil {
+		return fmt.Errorf("event: %w", cmp.Or(b.in.Err, b.in.Mismatch, errors.New("null is no event")))
+	}
+	*e = read
+	return nil
+}
+
+// MarshalLine returns the stream line, without a newline, that holds the given
+// events: one progress record, or the facts of a commit at the first one's time.
+func MarshalLine(events ...Event) ([]byte, error) {
+	if len(events) == 0 {
+		return nil, errors.New("event: a line needs an event")
+	}
+	records := make([]record, len(events))
+	for i, e := range events {
+		var err error
+		if records[i], err = e.record(); err != nil {
+			return nil, err
+		}
+	}
+	if len(events) == 1 && events[0].IsProgress() {
+		return jsonout.Marshal(struct {
+			Progress record `json:"progress"`
+		}{records[0]})
+	}
+	return jsonout.Marshal(struct {
+		At    Timestamp `json:"at"`
+		Facts []record  `json:"facts"`
+	}{events[0].Meta.At, records})
+}

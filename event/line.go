@@ -1,0 +1,49 @@
+package event
+
+import "errors"
+
+// A Line is one decoded line of a stream.
+type Line struct {
+	Kind LineKind
+	// Text is the line as written, without its line ending.
+	Text string
+	// Events holds the events of a commit or a progress line.
+	Events []Event
+	// Err says what could not be understood. A commit or progress line with an
+	// Err still holds everything else.
+	Err error
+	// Next is where reading continues after this line.
+	Next Checkpoint
+}
+
+// LineKind says what a line is.
+type LineKind int
+
+// The first three kinds are stored lines, and each takes one position. The
+// others come from the transport.
+const (
+	LineInvalid LineKind = iota
+	LineCommit
+	LineProgress
+	// LineSkipped is a heartbeat, a blank line, an unknown transport record, or
+	// a marker that only raises the position.
+	LineSkipped
+	// LineLeaseEnded asks the reader to reconnect at once.
+	LineLeaseEnded
+	// LineStreamEnded says that the session has ended and nothing follows.
+	LineStreamEnded
+)
+
+// A Checkpoint is the state of a reader between two lines. To start at line n,
+// use Checkpoint{Position: n}. One taken from [Line.Next] also carries the last
+// commit's time and any half-read character.
+type Checkpoint struct {
+	// Position is the number of the next line.
+	Position int
+
+	at     Timestamp
+	halves *half
+}
+
+// ErrOldFormat is the [Line.Err] of an event in the format of stream version 26.
+var ErrOldFormat = errors.New("event in the format of stream version 26, not 27")

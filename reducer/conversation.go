@@ -1,0 +1,34 @@
+package reducer
+
+import (
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/internal/persist"
+	"github.com/evestore/evestore/view"
+)
+
+// A Conversation is one session after some whole lines, with what is known of
+// its descendants. The zero value is empty.
+type Conversation struct {
+	view         view.View
+	messages     List[*Message]
+	observations persist.Map[int, *Observation] // by row of the child
+	history      history
+}
+
+var empty Conversation
+
+// Of returns the conversation that saved events show.
+func Of(events ...event.Event) (*Conversation, error) {
+	var r Reducer
+	err := r.Replay(events)
+	return r.Conversation(), err
+}
+
+// View returns the session's state, for selectors.
+func (c *Conversation) View() *view.View { return &c.view }
+
+// Messages returns the messages since the last clear, oldest first.
+func (c *Conversation) Messages() List[*Message] { return c.messages }
+
+func (c *Conversation) tables() *fold.Tables { return (*fold.Sealed)(&c.view).Tables() }

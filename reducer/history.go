@@ -1,0 +1,116 @@
+package reducer
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"math"
+	"strconv"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/persist"
+)
+
+// A history is the stream's own text, by position. The strings in the tables
+// are slices of it, so keeping it costs little more than keeping them.
+type history struct {
+	facts    persist.Map[int, string]
+	progress persist.Map[int, string] // of what is not complete yet
+	bytes    int
+}
+
+// Events yields the session's events from a line on: every fact, and the
+// progress of parts and calls that are not complete. It decodes them anew, so
+// they are the caller's own.
+func (c *Conversation) Events(from int) iter.Seq[event.Event] {
+	return func(yield func(event.Event) bool) {
+		reader := event.Reader{From: event.Checkpoint{Position: max(from, 0)}}
+		for chunk := range c.chunks(reader.From.Position) {
+			reader.MaxLine = len(chunk)
+			for lines := range reader.Batches(bytes.NewReader(chunk)) {
+				for _, line := range lines {
+					for _, e := range line.Events {
+						if !yield(e) {
+							return
+						}
+					}
+					reader.From = line.Next
+				}
+			}
+		}
+	}
+}
+
+// WriteTo writes the lines behind [Conversation.Events] as the server sent them.
+// Position markers stand for the lines left out, so the result is a stream that
+// folds to the same state. Children are not included.
+func (c *Conversation) WriteTo(w io.Writer) (written int64, err error) {
+	for chunk := range c.chunks(0) {
+		n, err := w.Write(chunk)
+		if written += int64(n); err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// chunks yields the stream in pieces of whole lines, reusing one buffer.
+func (c *Conversation) chunks(next int) iter.Seq[[]byte] {
+	const chunkSize = 32 << 10
+	return func(yield func([]byte) bool) {
+		var chunk []byte
+		for position, text := range c.history.from(next) {
+			chunk = appendGap(chunk, next, position)
+			chunk, next = append(append(chunk, text...), '\n'), position+1
+			if len(chunk) >= chunkSize {
+				if !yield(chunk) {
+					return
+				}
+				chunk = chunk[:0]
+			}
+		}
+		if chunk = appendGap(chunk, next, c.view.Position()); len(chunk) > 0 {
+			yield(chunk)
+		}
+	}
+}
+
+// from merges facts and progress.
+func (h *history) from(start int) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		rank := h.progress.Rank(start)
+		progressBefore := func(end int) bool {
+			for ; rank < h.progress.Len(); rank++ {
+				position, text := h.progress.At(rank)
+				if position > end {
+					break
+				}
+				if !yield(position, text) {
+					return false
+				}
+			}
+			return true
+		}
+		for position, text := range h.facts.From(start) {
+			if !progressBefore(position) || !yield(position, text) {
+				return
+			}
+		}
+		progressBefore(math.MaxInt)
+	}
+}
+
+// Size estimates the bytes of memory that the session holds, without its children.
+func (c *Conversation) Size() int {
+	const perLine = 256 // rows, messages and unescaped text, as measured
+	return c.history.bytes + perLine*c.history.facts.Len()
+}
+
+// appendGap appends the marker that skips from line next to position, if they differ.
+func appendGap(stream []byte, next, position int) []byte {
+	if position <= next {
+		return stream
+	}
+	stream = append(stream, `{"$eve":"position","next":`...)
+	return append(strconv.AppendInt(stream, int64(position), 10), "}\n"...)
+}

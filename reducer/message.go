@@ -1,0 +1,96 @@
+package reducer
+
+import (
+	"strings"
+	"time"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fold"
+)
+
+// Role says who wrote a message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// MessageStatus is a message's own state.
+type MessageStatus string
+
+// The states of a message.
+const (
+	// Submitted and Failed are for a message that no turn has taken in.
+	Submitted MessageStatus = "submitted"
+	Failed    MessageStatus = "failed"
+	Streaming MessageStatus = "streaming"
+	Complete  MessageStatus = "complete"
+)
+
+// A Message is what a person sent, or what a turn produced. A message that
+// arrives while a turn works splits the turn's output into two messages.
+type Message struct {
+	id     string
+	role   Role
+	status MessageStatus
+	turnID string
+	at     event.Timestamp
+	parts  List[Part]
+	rare   *rareMessage
+}
+
+type rareMessage struct {
+	sender    event.Principal
+	result    event.JSON
+	historyID string
+	imported  bool
+}
+
+// ID is the same in every version of the message.
+func (m *Message) ID() string { return m.id }
+
+// Role returns who wrote the message.
+func (m *Message) Role() Role { return m.role }
+
+// Parts returns the message's content.
+func (m *Message) Parts() List[Part] { return m.parts }
+
+// Time returns when a person's message arrived, or the agent's began.
+func (m *Message) Time() time.Time { return m.at.Time() }
+
+// Sender returns who sent a person's message, if the server named them.
+func (m *Message) Sender() event.Principal { return fold.Value(m.rare).sender }
+
+// Metadata is how a message stands and where it came from.
+type Metadata struct {
+	Status MessageStatus `json:"status"`
+	// TurnID is empty for an imported or optimistic message.
+	TurnID string `json:"turnId,omitzero"`
+	// Result is the turn's structured output, on the turn's last message.
+	Result event.JSON `json:"result,omitzero"`
+	// Optimistic means that only this client knows the message so far.
+	Optimistic bool `json:"optimistic,omitzero"`
+	// Imported marks a message from a conversation that eve did not run, and
+	// HistoryID is the app's own id for it.
+	Imported  bool   `json:"imported,omitzero"`
+	HistoryID string `json:"historyId,omitzero"`
+}
+
+// Metadata returns how the message stands.
+func (m *Message) Metadata() Metadata {
+	rare := fold.Value(m.rare)
+	return Metadata{m.status, m.turnID, rare.result, m.status == Submitted || m.status == Failed, rare.imported, rare.historyID}
+}
+
+// Text returns the message's text parts, with a blank line between them.
+func (m *Message) Text() string {
+	var texts []string
+	for _, part := range m.parts.All() {
+		if text, ok := part.(TextPart); ok {
+			texts = append(texts, text.Text)
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}

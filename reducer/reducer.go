@@ -1,0 +1,82 @@
+package reducer
+
+import (
+	"cmp"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/internal/persist"
+	"github.com/evestore/evestore/view"
+)
+
+// A Reducer folds one session's lines. The zero value is ready and empty.
+//
+// Lines only change the tables. Publishing compares the tables with those last
+// published and brings the messages up to date, so a part that begins and ends
+// between two snapshots is rendered once.
+type Reducer struct {
+	folder     fold.Folder
+	edit       persist.Edit
+	checkpoint event.Checkpoint
+	recorder   recorder
+	layout     layout
+	local      local
+	sharers    map[string][]int // the calls whose output another call holds
+
+	observations persist.Map[int, *Observation]
+	published    *Conversation
+	stale        bool
+}
+
+// begin readies the Reducer for a change.
+func (r *Reducer) begin() {
+	if r.published == nil {
+		r.folder, r.edit, r.published = fold.From(fold.Empty()), persist.NewEdit(), &empty
+	}
+	r.stale = true
+}
+
+// Checkpoint returns where reading continues.
+func (r *Reducer) Checkpoint() event.Checkpoint { return r.checkpoint }
+
+// Apply folds a line and reports whether it was new. A replayed line is dropped.
+func (r *Reducer) Apply(line event.Line) bool {
+	if line.Next.Position <= r.checkpoint.Position {
+		return false
+	}
+	r.begin()
+	r.folder.Apply(line.Events)
+	r.recorder.record(r.edit, line)
+	r.checkpoint, r.folder.Position = line.Next, line.Next.Position
+	return true
+}
+
+// Observe sets what is known of a child. It does nothing if the session has not
+// opened that child.
+func (r *Reducer) Observe(sessionID string, o Observation) {
+	if r.published == nil {
+		return
+	}
+	if o.Conversation == nil {
+		o.Conversation = &empty
+	}
+	i, child := r.folder.Children.Find(sessionID)
+	if old, ok := r.observations.Get(i); child != nil && (ok && *old != o || !ok && o != unobserved) {
+		r.begin()
+		r.observations.Set(r.edit, i, &o)
+	}
+}
+
+// Conversation publishes the current state. It returns the same pointer until
+// something changes.
+func (r *Reducer) Conversation() *Conversation {
+	if !r.stale {
+		return cmp.Or(r.published, &empty)
+	}
+	c := &Conversation{view: view.View(fold.Seal(r.folder.Publish(), nil)), observations: r.observations}
+	s := update{Reducer: r, view: &c.view, now: c.tables(), old: r.published.tables()}
+	s.run()
+	c.messages, c.history = r.layout.messages, r.recorder.history
+	r.published, r.stale, r.edit = c, false, persist.NewEdit()
+	return c
+}

@@ -1,0 +1,58 @@
+package reducer
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fold"
+)
+
+// Replay applies saved events, which must be a prefix of the session's stream.
+// It drops an incomplete last line, to be read again.
+func (r *Reducer) Replay(events []event.Event) error {
+	lines, _ := fold.Group(events)
+	completed := completions(lines)
+	var stream bytes.Buffer
+	next := 0
+	for _, line := range lines {
+		meta := line[len(line)-1].Meta
+		if id, ok := progressOf(line[0]); ok && meta.Position.Line < completed[id] {
+			continue
+		}
+		text, err := event.MarshalLine(line...)
+		if err != nil {
+			return fmt.Errorf("saved line %d: %w", meta.Position.Line, err)
+		}
+		stream.Write(appendGap(stream.AvailableBuffer(), next, meta.Position.Line))
+		stream.Write(append(text, '\n'))
+		next = max(meta.Position.Line+1, meta.Next)
+		stream.Write(appendGap(stream.AvailableBuffer(), meta.Position.Line+1, next))
+	}
+	for batch, err := range (event.Reader{MaxLine: stream.Len()}).Batches(&stream) {
+		if err != nil {
+			return err
+		}
+		for _, line := range batch {
+			r.Apply(line)
+		}
+	}
+	return nil
+}
+
+// completions returns the line on which each preview gave way to its value.
+// Earlier deltas leave no trace, and they are most of a stream.
+func completions(lines [][]event.Event) map[progressID]int {
+	completed := map[progressID]int{}
+	for _, line := range lines {
+		for _, e := range line {
+			switch data := e.Data.(type) {
+			case event.ContentCompleted:
+				completed[previewed(data.PartID, false)] = e.Meta.Position.Line
+			case event.CallRequested:
+				completed[previewed(data.CallID, true)] = e.Meta.Position.Line
+			}
+		}
+	}
+	return completed
+}

@@ -1,0 +1,145 @@
+package client
+
+import (
+	"cmp"
+	"iter"
+	"strings"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/view"
+)
+
+// Status says how a delivery went.
+type Status string
+
+// The statuses of a result.
+const (
+	Completed Status = "completed"
+	// AwaitingInput is final for this delivery. The answer is a new one.
+	AwaitingInput Status = "awaiting-input"
+	Cancelled     Status = "cancelled"
+	Failed        Status = "failed"
+)
+
+// Result is a settled delivery.
+type Result struct {
+	Receipt
+	Status Status
+	// Outcome tells, for one, an applied control from an ignored one.
+	Outcome event.Outcome
+	Reply   string
+	// Data is the structured output, if the message had a schema.
+	Data event.JSON
+	// Interactions opened during the delivery and wait for a person.
+	Interactions []view.Interaction
+	// Err is a [Failure] if Status is Failed, and otherwise nil.
+	Err          error
+	SessionEnded bool
+}
+
+// FailureOf returns the [Failure] of an event that ends a turn or the session as
+// failed, and otherwise nil.
+func FailureOf(e event.Event) error {
+	switch data := e.Data.(type) {
+	case event.TurnSettled:
+		if data.Outcome == event.Failed {
+			return Failure{ErrTurnFailed, data.TurnID, cmp.Or(data.Error, fold.TurnFailed)}
+		}
+	case event.SessionEnded:
+		if data.Outcome == event.Failed {
+			return Failure{ErrSessionFailed, "", cmp.Or(data.Error, fold.SessionFailed)}
+		}
+	}
+	return nil
+}
+
+// A summary is a result whose interactions are copied for each caller.
+type summary struct {
+	Result
+	view *view.View
+}
+
+func (s *summary) get() Result {
+	r := s.Result
+	if s.view != nil {
+		r.Interactions = s.view.OpenInteractions(view.InteractionFilter{})
+	}
+	return r
+}
+
+// summarize reads a delivery's own stretch of the stream. That may begin in the
+// middle of a turn, so the turn's facts are looked up directly.
+func summarize(receipt Receipt, events iter.Seq2[event.Event, error]) (*summary, error) {
+	var facts []event.Event
+	for e, err := range events {
+		if err != nil {
+			return nil, err
+		}
+		if !e.IsProgress() {
+			facts = append(facts, e)
+		}
+	}
+	s := &summary{Result: Result{Receipt: receipt}, view: view.Of(facts...)}
+	own, _ := s.view.Delivery(receipt.DeliveryID)
+	s.Outcome, s.SessionEnded = own.Outcome, s.view.Session().Status == view.StatusEnded
+
+	var turn event.TurnSettled
+	var failure error
+	var data event.JSON
+	for _, e := range facts {
+		switch fact := e.Data.(type) {
+		case event.ContentCompleted:
+			if fact.Kind == event.ContentResult && e.Scope.TurnID == own.TurnID {
+				data = fact.Value
+			}
+		case event.TurnSettled:
+			if fact.TurnID == own.TurnID {
+				turn, failure = fact, FailureOf(e)
+			}
+		case event.SessionEnded:
+			failure = cmp.Or(failure, FailureOf(e))
+		}
+	}
+	if own.TurnID != "" && (own.Outcome == event.Handled || own.Outcome == event.AwaitingInput) {
+		s.Data = data
+		s.readReply(turn.Reply)
+	}
+	if s.Status = statusOf(own.Outcome, turn.Outcome); s.Status == Failed {
+		s.Err = cmp.Or(failure, deliveryFailure(own))
+	}
+	return s, nil
+}
+
+func (s *summary) readReply(partIDs []string) {
+	var texts []string
+	for _, id := range partIDs {
+		part, _ := s.view.Part(id)
+		if text, ok := part.Value.Text(); ok && part.Kind == event.ContentText {
+			texts = append(texts, text)
+		} else if part.Kind == event.ContentResult {
+			s.Data = part.Value
+		}
+	}
+	s.Reply = strings.Join(texts, "\n")
+}
+
+func statusOf(delivery, turn event.Outcome) Status {
+	switch {
+	case delivery == event.AwaitingInput:
+		return AwaitingInput
+	case delivery == event.Handled && turn == event.Cancelled:
+		return Cancelled
+	case delivery == event.Handled && turn != event.Failed, delivery == event.Applied, delivery == event.Ignored:
+		return Completed
+	}
+	return Failed
+}
+
+func deliveryFailure(d view.Delivery) error {
+	info := event.ErrorInfo{Code: "DELIVERY_FAILED", Message: cmp.Or(d.Reason, "The delivery failed.")}
+	if d.Outcome == event.Refused {
+		info = event.ErrorInfo{Code: "DELIVERY_REFUSED", Message: cmp.Or(d.Reason, "The delivery was refused.")}
+	}
+	return Failure{ErrDeliveryFailed, d.TurnID, info}
+}

@@ -1,0 +1,168 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/jsonout"
+)
+
+// A Session is a handle on one session. It never creates a replacement: once the
+// session has ended, commands fail with [ErrNotActive].
+type Session struct {
+	Reader
+}
+
+// Create starts a session without a message, so that it is warm for the first.
+func (c *Client) Create(ctx context.Context) (*Session, error) {
+	cmd := command{route: []string{"session"}, body: []byte(`{"operationId":"` + rand.Text() + `"}`), repeatable: true}
+	created, err := c.post(ctx, cmd)
+	if hasStatus(err, http.StatusBadRequest) {
+		// Anonymous callers get no operation ids. A lost reply then leaves a spare
+		// session behind, which is empty and expires.
+		cmd.body = []byte("{}")
+		created, err = c.post(ctx, cmd)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if created.SessionID == "" {
+		return nil, errors.New("eve: the reply names no session; is it an eve agent?")
+	}
+	return c.Attach(Cursor{SessionID: created.SessionID, Inbox: created.Inbox}), nil
+}
+
+// Start creates a session and sends its first message. These are two requests,
+// because only a send can be repeated without risk of running twice. If the send
+// fails, the session is returned with the error.
+func (c *Client) Start(ctx context.Context, m Message) (*Session, *Delivery, error) {
+	if err := m.Check(); err != nil {
+		return nil, nil, err
+	}
+	if len(m.Answers) > 0 {
+		return nil, nil, invalid("a new session has nothing to answer")
+	}
+	created, err := c.With(Headers(m.Header)).Create(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := c.Attach(created.Cursor())
+	d, err := s.Send(ctx, m)
+	return s, d, err
+}
+
+// Send returns once the server has accepted the message. For 20 s it retries
+// while the session is not ready or the reply is lost; the message runs once.
+func (s *Session) Send(ctx context.Context, m Message) (*Delivery, error) {
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	body, err := m.encode(rand.Text(), s.Cursor().Inbox)
+	if err != nil {
+		return nil, err
+	}
+	return s.deliver(ctx, command{body: body, header: m.Header.Clone(), repeatable: true})
+}
+
+// Respond sends a message of answers.
+func (s *Session) Respond(ctx context.Context, answers ...event.Answer) (*Delivery, error) {
+	return s.Send(ctx, Message{Answers: answers})
+}
+
+// Cancel stops the running turn and the working tasks. It is not repeated after
+// a lost reply, because it could then stop later work.
+func (s *Session) Cancel(ctx context.Context) (*Delivery, error) {
+	return s.deliver(ctx, command{route: []string{"cancel"}, body: []byte("{}")})
+}
+
+// CancelTurn stops that turn if it is running, and is otherwise ignored. An empty
+// turnID is eve's null guard, which matches no turn.
+func (s *Session) CancelTurn(ctx context.Context, turnID string) (*Delivery, error) {
+	body, err := jsonout.Marshal(event.Ref{Kind: event.RefTurn, ID: turnID})
+	if err != nil {
+		return nil, err
+	}
+	if turnID == "" {
+		body = []byte(`{"turnId":null}`)
+	}
+	return s.deliver(ctx, command{route: []string{"cancel"}, body: body, repeatable: true})
+}
+
+// Compact replaces the model's context with a summary. After a lost reply it is
+// not repeated, and the error is [ErrOutcomeUnknown].
+func (s *Session) Compact(ctx context.Context) (*Delivery, error) {
+	return s.deliver(ctx, command{route: []string{"compact"}, body: []byte("{}")})
+}
+
+// Clear stops all work and empties the model's context. After a lost reply it is
+// not repeated, and the error is [ErrOutcomeUnknown].
+func (s *Session) Clear(ctx context.Context) (*Delivery, error) {
+	return s.deliver(ctx, command{route: []string{"clear"}, body: []byte("{}")})
+}
+
+// End ends the session for good. The reason may be empty.
+func (s *Session) End(ctx context.Context, reason string) (*Delivery, error) {
+	body, err := jsonout.Marshal(struct {
+		Reason string `json:"reason,omitzero"`
+	}{reason})
+	if err != nil {
+		return nil, err
+	}
+	d, err := s.deliver(ctx, command{route: []string{"end"}, body: body, repeatable: true})
+	if errors.Is(err, ErrNotActive) && errors.Is(err, ErrOutcomeUnknown) {
+		// The attempt whose reply was lost did it.
+		d, err = &Delivery{Receipt: Receipt{SessionID: s.root}}, nil
+	}
+	if err == nil {
+		d.ends = true
+	}
+	return d, err
+}
+
+// PrewarmStatus is the server's answer to [Session.Prewarm].
+type PrewarmStatus string
+
+// The answers to a prewarm.
+const (
+	PrewarmReady           PrewarmStatus = "ready"
+	PrewarmAccepted        PrewarmStatus = "accepted"
+	PrewarmUnsupported     PrewarmStatus = "unsupported"
+	PrewarmNoActiveSession PrewarmStatus = "no_active_session"
+)
+
+// Prewarm readies an idle session for its next message. It starts no turn.
+func (s *Session) Prewarm(ctx context.Context) (PrewarmStatus, error) {
+	accepted, err := s.post(ctx, command{body: []byte("{}"), repeatable: true})
+	return accepted.Status, err
+}
+
+func (s *Session) post(ctx context.Context, cmd command) (reply, error) {
+	if s.root == "" {
+		return reply{}, errNoSession
+	}
+	cmd.route = append([]string{"session", s.root}, cmd.route...)
+	return s.client.post(ctx, cmd)
+}
+
+func (s *Session) deliver(ctx context.Context, cmd command) (*Delivery, error) {
+	start := s.Cursor().StreamIndex
+	accepted, err := s.post(ctx, cmd)
+	if err == nil && accepted.DeliveryID != "" && accepted.SessionID == s.root {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.cursor.Inbox = cmp.Or(accepted.Inbox, s.cursor.Inbox)
+		return &Delivery{Receipt: accepted.Receipt, reader: &s.Reader, start: start, header: cmd.header}, nil
+	}
+	if err == nil || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusNotFound) {
+		// An older server has other routes and fields. Only its stream says so.
+		if _, old := s.client.With(Headers(cmd.header)).Attach(s.Cursor()).Len(ctx); errors.Is(old, ErrUnsupportedVersion) {
+			return nil, old
+		}
+	}
+	return nil, cmp.Or(err, fmt.Errorf("%w: the reply is no receipt for this session", ErrOutcomeUnknown))
+}

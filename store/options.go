@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/view"
+)
+
+// Options configures a [Store]. The zero value is a new chat, whose session the
+// first message creates.
+type Options struct {
+	// SessionID names an existing session.
+	SessionID string
+	// Cursor does the same for one that [Snapshot.Cursor] saved. Its StreamIndex
+	// skips nothing: reading starts after Events.
+	Cursor client.Cursor
+	// Events is a saved prefix of the session's stream, shown before any read.
+	Events []event.Event
+
+	// FollowAgents selects the children to read. The default reads none.
+	FollowAgents observe.Predicate
+	// Budget limits the children's live streams. The default is 128 for this store.
+	Budget *observe.Budget
+	// MaxChildren limits the descendants that are read. The default is 4,096.
+	MaxChildren int
+	// FollowWhile, once the root has caught up, closes its stream by returning
+	// false. Unsettled commands keep it open, and a command, Resume, Follow or a
+	// first Observe opens it again. Children go on. The default always follows.
+	FollowWhile func(*view.View) bool
+
+	// NoOptimistic hides a message until the server has taken it in, or it failed.
+	NoOptimistic bool
+	// PrepareSend may change each message just before it is sent.
+	PrepareSend func(context.Context, client.Message) (client.Message, error)
+
+	// OnEvent gets each new event of the root, those of catching up included.
+	OnEvent func(event.Event)
+	// OnError gets failures of messages, of reading and of live turns, and panics
+	// in your subscribers, callbacks and predicates.
+	OnError func(error)
+	// OnFinish gets the snapshot right after each turn that settles live.
+	OnFinish func(*Snapshot)
+	// OnSessionChange gets the cursor when the session is created, advances or is
+	// dropped.
+	OnSessionChange func(client.Cursor)
+
+	// Logger, if set, is told of panics.
+	Logger *slog.Logger
+}

@@ -1,0 +1,182 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/observe"
+)
+
+// PoolOptions configures a [Pool].
+type PoolOptions struct {
+	// Store configures every store, apart from its session and events. Without a
+	// Budget, they share one of 128 live streams.
+	Store Options
+	// MaxIdle and MaxIdleBytes bound the stores that nobody is using. The defaults
+	// are 1,024 stores and about 256 MiB.
+	MaxIdle, MaxIdleBytes int
+}
+
+// A Caller is who a request is made for.
+type Caller struct {
+	// ID is the caller's identity, as your server has verified it. Callers with
+	// different ids never share a store.
+	ID string
+	// Auth adds the caller's current credentials to those of the pool's client.
+	Auth client.Auth
+}
+
+// A Pool shares one store, and so one stream, among a caller's requests for a
+// session. Stores that nobody uses stop reading and stay warm.
+//
+// eve does not check who owns a session, and neither does a Pool. Check that
+// before you call [Pool.Acquire].
+type Pool struct {
+	client *client.Client
+	opts   PoolOptions
+
+	mu        sync.Mutex
+	entries   map[poolKey]*poolEntry
+	idle      *simplelru.LRU[poolKey, *poolEntry]
+	idleBytes int
+}
+
+type poolKey struct{ caller, session string }
+
+type poolEntry struct {
+	store *Store
+	auth  latestAuth // the last that the server accepted
+	users int
+	bytes int
+}
+
+// NewPool returns an empty pool.
+func NewPool(c *client.Client, opts *PoolOptions) *Pool {
+	p := &Pool{client: c, opts: *cmp.Or(opts, &PoolOptions{}), entries: map[poolKey]*poolEntry{}}
+	p.opts.MaxIdle, p.opts.MaxIdleBytes = cmp.Or(p.opts.MaxIdle, 1024), cmp.Or(p.opts.MaxIdleBytes, 256<<20)
+	p.opts.Store.Cursor, p.opts.Store.Events = client.Cursor{}, nil
+	if p.opts.Store.Budget == nil {
+		p.opts.Store.Budget = observe.NewBudget(observe.DefaultStreams)
+	}
+	// The size is valid, and evict keeps the bounds.
+	p.idle, _ = simplelru.NewLRU(math.MaxInt, func(_ poolKey, e *poolEntry) { p.idleBytes -= e.bytes })
+	return p
+}
+
+// Acquire returns the caller's store for a session, observed until release and
+// caught up with the root as it is now. Each call first has the server accept the
+// caller's credentials, so a revoked token gets nothing from the cache. If the
+// history has expired since, a warm store still shows it.
+//
+// The store is shared: do not call its Close, NewSession or Reset.
+func (p *Pool) Acquire(ctx context.Context, caller Caller, sessionID string) (s *Store, release func(), err error) {
+	if caller.ID == "" {
+		return nil, nil, errors.New("store: the caller has no id")
+	}
+	end, err := p.client.With(caller.Auth).Attach(client.Cursor{SessionID: sessionID}).Len(ctx)
+	expired := errors.Is(err, client.ErrExpired)
+	if err != nil && !expired {
+		return nil, nil, err
+	}
+	key := poolKey{caller.ID, sessionID}
+	e, refusal := p.take(key, caller.Auth, err)
+	if refusal != nil {
+		return nil, nil, refusal
+	}
+	unobserve := e.store.Observe()
+	release = sync.OnceFunc(func() {
+		unobserve()
+		p.put(key, e)
+	})
+	if !expired {
+		if err := e.store.readTo(ctx, end); err != nil {
+			release()
+			return nil, nil, err
+		}
+	}
+	return e.store, release, nil
+}
+
+func (s *Store) readTo(ctx context.Context, end int) error {
+	op, err := s.begin(ctx, reading)
+	if err != nil {
+		return err
+	}
+	defer op.end()
+	return op.catchUp(end)
+}
+
+// take finds or makes an entry. If coldErr is set, it returns that instead of
+// making one.
+func (p *Pool) take(key poolKey, auth client.Auth, coldErr error) (*poolEntry, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.entries == nil {
+		return nil, ErrClosed
+	}
+	p.idle.Remove(key)
+	e := p.entries[key]
+	if e == nil || !e.store.serves(key.session) {
+		if delete(p.entries, key); coldErr != nil {
+			return nil, coldErr
+		}
+		opts := p.opts.Store
+		opts.SessionID, e = key.session, new(poolEntry)
+		e.store, p.entries[key] = New(p.client.With(e.auth.apply), &opts), e
+	}
+	e.auth.set(auth)
+	e.users++
+	return e, nil
+}
+
+func (s *Store) serves(sessionID string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.chat.ctx.Err() == nil && s.chat.cursor.SessionID == sessionID
+}
+
+func (p *Pool) put(key poolKey, e *poolEntry) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if e.users--; e.users > 0 || p.entries[key] != e {
+		return
+	}
+	e.bytes = e.store.Snapshot().size()
+	p.idleBytes += e.bytes
+	p.idle.Add(key, e)
+	for p.idle.Len() > 0 && (p.idle.Len() > p.opts.MaxIdle || p.idleBytes > p.opts.MaxIdleBytes) {
+		victim := key // one that cannot fit must not push the others out first
+		if e.bytes <= p.opts.MaxIdleBytes || !p.idle.Contains(key) {
+			victim, _, _ = p.idle.GetOldest()
+		}
+		p.idle.Remove(victim)
+		p.entries[victim].store.Close()
+		delete(p.entries, victim)
+	}
+}
+
+func (s *Snapshot) size() int {
+	const perSession = 4 << 10
+	bytes := perSession + s.conversation.Size()
+	for _, agent := range s.Walk() {
+		bytes += perSession + agent.Observation.Conversation.Size()
+	}
+	return bytes
+}
+
+// Close closes every store, also those in use.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, e := range p.entries {
+		e.store.Close()
+	}
+	p.entries = nil
+	p.idle.Purge()
+}

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/view"
+)
+
+// A Snapshot is the state of a store at one moment. It never changes.
+type Snapshot struct {
+	state
+	revision uint64
+}
+
+type state struct {
+	conversation           *reducer.Conversation
+	cursor                 client.Cursor
+	err                    error
+	connection             Connection
+	caughtUp, treeCaughtUp bool
+	resuming, pending      bool
+}
+
+// Status says whether a store has work outstanding.
+type Status string
+
+// The statuses.
+const (
+	// Idle may still have a turn open that waits for a person.
+	Idle Status = "idle"
+	// Busy has an unsettled command, or a session that is working.
+	Busy Status = "busy"
+	// Resuming is catching up.
+	Resuming Status = "resuming"
+)
+
+// ConnectionState says how the root's stream stands.
+type ConnectionState int
+
+// The states of a connection.
+const (
+	// Closed is a store that need not read, or whose read failed for good.
+	Closed ConnectionState = iota
+	Connecting
+	Live
+	Reconnecting
+)
+
+// String returns the state's name in lower case.
+func (s ConnectionState) String() string {
+	return [...]string{"closed", "connecting", "live", "reconnecting"}[s]
+}
+
+// Connection is the state of the root's stream.
+type Connection struct {
+	State ConnectionState
+	// Err is the last error while Reconnecting, and the final one if Closed by it.
+	Err error
+}
+
+// Revision rises with each snapshot of a store, also across NewSession.
+func (s *Snapshot) Revision() uint64 { return s.revision }
+
+// Status returns whether work is outstanding. A failure shows in Err, not here.
+func (s *Snapshot) Status() Status {
+	switch {
+	case s.resuming:
+		return Resuming
+	case s.pending || !s.View().Idle():
+		return Busy
+	}
+	return Idle
+}
+
+// Err returns the latest failure of a message, a read, a turn or the session. The
+// next message or turn clears it.
+func (s *Snapshot) Err() error { return s.err }
+
+// Connection returns the state of the root's stream.
+func (s *Snapshot) Connection() Connection { return s.connection }
+
+// Cursor returns the session and the next line. It is zero before there is a session.
+func (s *Snapshot) Cursor() client.Cursor { return s.cursor }
+
+// Conversation returns the root session in the form that its children have too.
+// The methods below are short for its own.
+func (s *Snapshot) Conversation() *reducer.Conversation { return s.conversation }
+
+// View returns the root session's state, for selectors.
+func (s *Snapshot) View() *view.View { return s.conversation.View() }
+
+// Messages returns the root's messages, with those that are on their way.
+func (s *Snapshot) Messages() reducer.List[*reducer.Message] { return s.conversation.Messages() }
+
+// Walk yields every descendant, parents first, with its path of session ids.
+func (s *Snapshot) Walk() iter.Seq2[[]string, reducer.Agent] { return s.conversation.Walk() }
+
+// Events yields the root's facts, and the progress of what is not complete.
+func (s *Snapshot) Events() iter.Seq[event.Event] { return s.conversation.Events(0) }
+
+// ChangesSince returns what turns old, which may be nil, into s. It takes time in
+// proportion to the change, however many snapshots lie between the two.
+func (s *Snapshot) ChangesSince(old *Snapshot) reducer.Changes {
+	if old == nil {
+		return s.conversation.ChangesSince(nil)
+	}
+	return s.conversation.ChangesSince(old.conversation)
+}
+
+// MarshalJSON writes eve's status, session, messages and agents, with the revision,
+// the connection, and the error's text. It leaves out the view and the events.
+func (s *Snapshot) MarshalJSON() ([]byte, error) {
+	head, err := jsonout.Marshal(struct {
+		Revision   uint64        `json:"revision"`
+		Status     Status        `json:"status"`
+		Session    client.Cursor `json:"session,omitzero"`
+		Connection Connection    `json:"connection"`
+		Error      string        `json:"error,omitzero"`
+	}{s.revision, s.Status(), s.cursor, s.connection, textOf(s.err)})
+	if err != nil {
+		return nil, err
+	}
+	body, err := s.conversation.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(head[:len(head)-1], []byte(","), body[1:]), nil
+}
+
+// MarshalJSON writes the state's name and the error's text.
+func (c Connection) MarshalJSON() ([]byte, error) {
+	return jsonout.Marshal(struct {
+		State string `json:"state"`
+		Error string `json:"error,omitzero"`
+	}{c.State.String(), textOf(c.Err)})
+}
+
+func textOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}

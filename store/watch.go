@@ -1,0 +1,91 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
+	"github.com/evestore/evestore/internal/pace"
+)
+
+// Snapshot returns the current state, without taking a lock.
+func (s *Store) Snapshot() *Snapshot { return s.feed.current() }
+
+// Subscribe calls notify, on another goroutine, with the current snapshot and
+// then with the latest after each change. Calls never overlap. One that has begun
+// may still finish after unsubscribe returns. Subscribing does not observe.
+func (s *Store) Subscribe(notify func(*Snapshot)) (unsubscribe func()) {
+	return s.feed.subscribe(notify)
+}
+
+// Watch yields the current snapshot and then always the latest, until ctx ends or
+// the store is closed. Watching does not observe.
+func (s *Store) Watch(ctx context.Context) iter.Seq[*Snapshot] { return s.WatchEvery(ctx, 0) }
+
+// WatchEvery is Watch at no more than one snapshot in each interval. A change
+// after a quiet spell comes at once, and the last state always comes.
+func (s *Store) WatchEvery(ctx context.Context, interval time.Duration) iter.Seq[*Snapshot] {
+	return func(yield func(*Snapshot) bool) {
+		var seen *Snapshot
+		for ctx.Err() == nil {
+			head := s.feed.head.Load()
+			if head.snapshot != seen {
+				next := time.Now().Add(interval)
+				if seen = head.snapshot; !yield(seen) || pace.Sleep(ctx, time.Until(next)) != nil {
+					return
+				}
+			}
+			if head.replaced == nil {
+				return
+			}
+			select {
+			case <-head.replaced:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// Select yields what pick finds in the first snapshot, and then only when that
+// changes.
+func Select[T comparable](snapshots iter.Seq[*Snapshot], pick func(*Snapshot) T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		var last T
+		first := true
+		for snap := range snapshots {
+			if value := pick(snap); first || value != last {
+				if last, first = value, false; !yield(value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Wait observes the store until a snapshot satisfies done, and returns it. If the
+// root can no longer be read, ctx ends or the store is closed, it returns the
+// latest snapshot with the error.
+func (s *Store) Wait(ctx context.Context, done func(*Snapshot) bool) (*Snapshot, error) {
+	defer s.observe(false)()
+	for snap := range s.Watch(ctx) {
+		if done(snap) {
+			return snap, nil
+		}
+		if snap.connection.State == Closed && snap.connection.Err != nil {
+			return snap, snap.connection.Err
+		}
+		if s.client == nil {
+			return snap, errNoClient
+		}
+	}
+	return s.Snapshot(), cmp.Or(ctx.Err(), ErrClosed)
+}
+
+// CaughtUp, for [Store.Wait], holds once the root has been read to the end that it
+// had when reading began.
+func CaughtUp(snap *Snapshot) bool { return snap.caughtUp }
+
+// TreeCaughtUp, for [Store.Wait], holds once the root and every selected descendant
+// have caught up, or for a descendant proved unavailable. They may still be working.
+func TreeCaughtUp(snap *Snapshot) bool { return snap.caughtUp && snap.treeCaughtUp }

@@ -1,0 +1,166 @@
+package evetest
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/evestore/evestore/event"
+)
+
+// The engine writes what commands and agents do. Its one lock keeps each step,
+// even one that spans several sessions, atomic.
+type engine struct {
+	server *Server
+
+	mu       sync.Mutex
+	chats    map[*Session]*chat
+	receipts map[string]reply // by operation id or idempotency key
+}
+
+// A chat is the engine's state for one session.
+type chat struct {
+	*engine
+	session    *Session
+	agent      Agent
+	name       string
+	parent     *Turn // with parentCall, set for a child
+	parentCall string
+	started    bool
+	lastTurn   string
+	turn       *Turn
+	queue      []delivery
+}
+
+type delivery struct {
+	id string
+	command
+}
+
+func newID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()[:12]) }
+
+func (e *engine) chat(session *Session) *chat {
+	if e.chats == nil {
+		e.chats, e.receipts = map[*Session]*chat{}, map[string]reply{}
+	}
+	if e.chats[session] == nil {
+		e.chats[session] = &chat{engine: e, session: session, agent: e.server.opts.Agent, name: "evetest"}
+		e.chats[session].continueFrom(session.Lines())
+	}
+	return e.chats[session]
+}
+
+// continueFrom lets a recorded session take more messages.
+func (c *chat) continueFrom(lines []string) {
+	c.started = len(lines) > 0
+	for _, line := range slices.Backward(lines) {
+		for _, e := range eventsOf(line) {
+			if turn, ok := e.Data.(event.TurnStarted); ok {
+				c.lastTurn = turn.TurnID
+				return
+			}
+		}
+	}
+}
+
+func (e *engine) accept(id string, cmd command) (int, reply) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	key := id + "/" + cmd.OperationID + cmd.IdempotencyKey
+	receipt, repeated := e.receipts[key]
+	session := e.server.Session(cmp.Or(id, receipt.SessionID))
+	if session == nil && cmd.control == "create" {
+		session = e.server.AddSession(newID("session"))
+	}
+	active := session != nil && !session.state().ended && e.server.ctx.Err() == nil
+	switch prewarm := cmd.control == "" && cmd.parts == nil && cmd.Answers == nil; {
+	case prewarm && active:
+		return http.StatusOK, reply{OK: true, Status: "ready"}
+	case prewarm:
+		return http.StatusOK, reply{OK: true, Status: "no_active_session"}
+	case !active:
+		return http.StatusConflict, reply{Code: "session_not_active", Error: "The session is not active."}
+	case repeated:
+		return http.StatusAccepted, receipt
+	}
+	c, d := e.chat(session), delivery{newID("delivery"), cmd}
+	receipt = reply{OK: true, SessionID: session.id, DeliveryID: d.id}
+	if cmd.OperationID+cmd.IdempotencyKey != "" {
+		e.receipts[key] = receipt
+	}
+	c.deliver(d)
+	return http.StatusAccepted, receipt
+}
+
+func (c *chat) deliver(d delivery) {
+	switch {
+	case d.control == "create" && d.parts == nil:
+	case d.control == "cancel":
+		guard, _ := d.TurnID.Text()
+		outcome := event.Ignored
+		if c.turn != nil && (d.TurnID == "" || guard == c.turn.id) {
+			outcome = event.Applied
+			c.turn.stop(event.Cancelled, event.ErrorInfo{})
+		}
+		c.admit(d, event.DeliverySettled{DeliveryID: d.id, Outcome: outcome})
+	case d.control == "clear" || d.control == "end":
+		if c.turn != nil {
+			c.turn.stop(event.Cancelled, event.ErrorInfo{})
+		}
+		c.control(d)
+	case c.turn != nil && c.turn.answer(d):
+	default:
+		if c.queue = append(c.queue, d); c.turn != nil && len(c.turn.asks) > 0 && d.parts != nil {
+			c.turn.stop(event.Cancelled, event.ErrorInfo{}) // a new message withdraws the request
+		}
+	}
+	c.next()
+}
+
+// next starts on what waits, until a turn runs.
+func (c *chat) next() {
+	for c.turn == nil && len(c.queue) > 0 && c.server.ctx.Err() == nil {
+		d := c.queue[0]
+		if c.queue = c.queue[1:]; d.control == "compact" {
+			c.control(d)
+		} else {
+			c.startTurn(d)
+		}
+	}
+}
+
+// admit commits a delivery's admission, together with further facts.
+func (c *chat) admit(d delivery, then ...event.Data) {
+	admitted := event.DeliveryAdmitted{DeliveryID: d.id, Source: event.Source{Channel: "channel:eve"}}
+	if d.control != "" && d.control != "create" {
+		admitted.Source = event.Source{Control: strings.Replace(d.control, "end", "reset", 1)}
+	}
+	if d.user != "" {
+		admitted.Principal = event.Principal{ID: d.user, Type: "user"}
+	}
+	if !c.started {
+		started := event.SessionStarted{Runtime: event.Runtime{AgentID: c.name, AgentName: c.name, EveVersion: "evetest"}}
+		if c.started = true; c.parent != nil {
+			started.Parent = event.Parent{SessionID: c.parent.session.id, CallID: c.parentCall}
+		}
+		c.session.Commit(started)
+	}
+	c.session.Commit(append([]event.Data{admitted}, then...)...)
+}
+
+func (c *chat) control(d delivery) {
+	cause, applied := event.Ref{Kind: event.RefDelivery, ID: d.id}, event.DeliverySettled{DeliveryID: d.id, Outcome: event.Applied}
+	if d.control == "end" {
+		c.queue = nil
+		c.admit(d, applied, event.SessionEnded{Outcome: event.Completed, Cause: cause})
+		return
+	}
+	settled := event.ContextSettled{ChangeID: newID("change"), Kind: "compaction", Outcome: event.Completed}
+	if d.control == "clear" {
+		settled.Kind, settled.Selects, c.lastTurn = "clear", event.Some(event.Ref{}), ""
+	}
+	c.admit(d, event.ContextStarted{ChangeID: settled.ChangeID, Kind: settled.Kind, Cause: cause}, settled, applied)
+}

@@ -1,0 +1,163 @@
+package evetest
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/evestore/evestore/event"
+)
+
+// A Session is one stream on a [Server].
+type Session struct {
+	id, key string
+	remote  bool
+
+	mu      sync.Mutex
+	lines   []string
+	grown   chan struct{} // closed by the next line, if anyone waits
+	opened  map[hop]bool
+	remotes map[string]*Session
+	ended   bool
+	expired bool
+}
+
+type hop struct {
+	SessionID string `json:"sessionId"`
+	Position  int    `json:"position"`
+}
+
+func newSession(id string, key ...string) *Session {
+	text, _ := json.Marshal(key) // strings always marshal
+	return &Session{id: id, key: string(text), opened: map[hop]bool{}, remotes: map[string]*Session{}}
+}
+
+// AddSession makes an empty session, in place of any with that id. Another session
+// makes it a child by a child.opened fact.
+func (s *Server) AddSession(id string) *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sessions[id] = newSession(id, "local", id)
+	return s.sessions[id]
+}
+
+// Session returns the session with the id, or nil.
+func (s *Server) Session(id string) *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sessions[id]
+}
+
+// AddRemote makes an empty session that stands for a child on another server. It
+// can be reached only through s, so its id need not be unique.
+func (s *Session) AddRemote(id string) *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	child := newSession(id, "remote", s.id, id, newSession(id, "local", id).key)
+	child.remote, s.remotes[id] = true, child
+	return child
+}
+
+// ID returns the session's id.
+func (s *Session) ID() string { return s.id }
+
+// Append adds lines, each without its newline. They are served as they are, valid
+// or not.
+func (s *Session) Append(lines ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, line := range lines {
+		if strings.Contains(line, `"child.opened"`) || strings.Contains(line, `"session.ended"`) {
+			s.index(line)
+		}
+		s.lines = append(s.lines, line)
+	}
+	if s.grown != nil {
+		close(s.grown)
+		s.grown = nil
+	}
+}
+
+func (s *Session) index(line string) {
+	for _, e := range eventsOf(line) {
+		switch data := e.Data.(type) {
+		case event.ChildOpened:
+			s.opened[hop{data.SessionID, len(s.lines)}] = true
+		case event.SessionEnded:
+			s.ended = true
+		}
+	}
+}
+
+func eventsOf(line string) (events []event.Event) {
+	for lines := range (event.Reader{MaxLine: len(line)}).Batches(strings.NewReader(line + "\n")) {
+		for _, line := range lines {
+			events = append(events, line.Events...)
+		}
+	}
+	return events
+}
+
+// Commit adds one line: the facts, or a single progress record. It panics if they
+// have no JSON.
+func (s *Session) Commit(facts ...event.Data) { s.CommitIn(event.Scope{}, facts...) }
+
+// CommitIn is Commit with a scope. A part's or call's first delta needs one that
+// names its run.
+func (s *Session) CommitIn(scope event.Scope, facts ...event.Data) {
+	events := make([]event.Event, len(facts))
+	for i, fact := range facts {
+		events[i] = event.Event{Data: fact, Scope: scope, Meta: event.Meta{At: event.TimestampOf(time.Now())}}
+	}
+	line, err := event.MarshalLine(events...)
+	if err != nil {
+		panic("evetest: " + err.Error())
+	}
+	s.Append(string(line))
+}
+
+// Lines returns the lines so far.
+func (s *Session) Lines() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.lines)
+}
+
+// Expire deletes the history, as production servers do once a session has ended:
+// open streams go on, and new reads get status 410.
+func (s *Session) Expire() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expired = true
+}
+
+type sessionState struct {
+	lines          []string
+	grown          <-chan struct{}
+	ended, expired bool
+}
+
+func (s *Session) state() sessionState {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.grown == nil {
+		s.grown = make(chan struct{})
+	}
+	return sessionState{s.lines, s.grown, s.ended, s.expired}
+}
+
+// child returns the session that a line of s opened, or nil.
+func (s *Session) child(server *Server, step hop) *Session {
+	s.mu.Lock()
+	opened, remote := s.opened[step], s.remotes[step.SessionID]
+	s.mu.Unlock()
+	switch {
+	case !opened:
+		return nil
+	case remote != nil:
+		return remote
+	}
+	return server.Session(step.SessionID)
+}

@@ -1,0 +1,122 @@
+// Evetrace shows an eve session and the agents below it as a tree, live.
+//
+//	evetrace                                   play a recorded demo
+//	evetrace -url URL -session ID [-once]      follow a session
+//	evetrace -url URL [-session ID] -send TEXT send a message and show what came of it
+//	evetrace -file F                           fold a saved stream; - is standard input
+//	evetrace -archive F [-url URL]             show an archive, or resume and save it
+//
+// With -json it prints the final state as one JSON object instead. A bearer token
+// comes from EVE_TOKEN. A turn that failed is shown, and is no failure of evetrace.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/evestore/evestore/reducer"
+)
+
+type config struct {
+	url, session, file, archive string
+	send                        *string
+	once, json                  bool
+
+	token  string
+	stdin  io.Reader
+	stdout io.Writer
+	log    *slog.Logger
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt ends the program outright
+	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int) {
+	cfg := config{token: os.Getenv("EVE_TOKEN"), stdin: stdin, stdout: stdout, log: slog.New(slog.NewTextHandler(stderr, nil))}
+	err, exitCode := cfg.parse(args), 2
+	if err == nil {
+		err, exitCode = cfg.run(ctx), 1
+	}
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return 0
+	}
+	fmt.Fprintln(stderr, "evetrace:", oneLine(err.Error()))
+	return exitCode
+}
+
+// oneLine keeps what a server wrote from steering the terminal.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func (cfg *config) parse(args []string) error {
+	flags := flag.NewFlagSet("evetrace", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&cfg.url, "url", "", "the agent's base `URL`; a bearer token comes from EVE_TOKEN")
+	flags.StringVar(&cfg.session, "session", "", "the `id` of the session to follow")
+	flags.Func("send", "send this `text`, to a new session unless one is named", func(text string) error {
+		cfg.send = &text
+		return nil
+	})
+	flags.StringVar(&cfg.file, "file", "", "fold the stream saved in this `file`; - is standard input")
+	flags.StringVar(&cfg.archive, "archive", "", "load this `file` if it exists; with -url, save back to it")
+	flags.BoolVar(&cfg.once, "once", false, "stop when the whole tree has caught up")
+	flags.BoolVar(&cfg.json, "json", false, "print the final state as JSON instead of the tree")
+	err := flags.Parse(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprintln(cfg.stdout, "evetrace shows an eve session and its agents as a tree. Without flags it plays a demo.")
+		flags.SetOutput(cfg.stdout)
+		flags.PrintDefaults()
+	case err != nil:
+	case flags.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q; to read a file, use -file", flags.Arg(0))
+	case cfg.file != "" && (cfg.url+cfg.session+cfg.archive != "" || cfg.send != nil):
+		return errors.New("-file cannot be combined with -url, -session, -send or -archive")
+	case cfg.url == "" && (cfg.send != nil || cfg.session != "" && cfg.archive == ""):
+		return errors.New("-session and -send need -url")
+	}
+	return err
+}
+
+func (cfg *config) run(ctx context.Context) error {
+	var final *reducer.Conversation
+	var err error
+	screen := newScreen(cfg.stdout)
+	switch {
+	case cfg.file != "":
+		final, err = cfg.foldFile()
+	case cfg.url != "":
+		final, err = cfg.fromServer(ctx, screen)
+	case cfg.archive != "":
+		final, err = cfg.fromArchive()
+	default:
+		final, err = cfg.demo(ctx, screen)
+	}
+	if err != nil {
+		return err
+	}
+	if cfg.json {
+		return writeJSON(cfg.stdout, final)
+	}
+	return screen.finish(final)
+}

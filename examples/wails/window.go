@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
@@ -22,7 +23,8 @@ func (w *wailsWindow) start(ctx context.Context) { w.ctx.Store(&ctx) }
 
 func (w *wailsWindow) openBrowser(url string) {
 	if ctx := w.ctx.Load(); ctx != nil {
-		runtime.BrowserOpenURL(*ctx, url)
+		// Wails refuses a "~", which sign-in links often hold. Escaped, it means the same.
+		runtime.BrowserOpenURL(*ctx, strings.ReplaceAll(url, "~", "%7E"))
 	}
 }
 

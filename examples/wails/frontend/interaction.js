@@ -1,7 +1,11 @@
 import { app, attempt } from "./commands.js";
-import { button, element, setBadge, setText } from "./dom.js";
+import { button, element, keyedList, setBadge, setText } from "./dom.js";
 
 const titles = { approval: "Approval", question: "Question", "sign-in": "Sign in", budget: "Usage limit" };
+
+export function interactionList(parent, answerable) {
+  return keyedList(parent, (asked) => asked.interactionId, (asked) => interactionView(asked, answerable));
+}
 
 // interactionView shows an approval, question, sign-in or budget prompt. Only the root session
 // takes answers, and it relays its children's requests, so a child's own copy has no controls.

@@ -4,11 +4,13 @@ import { app, attempt, warn } from "./commands.js";
 import { startComposer } from "./composer.js";
 import { button, byId, element, setBadge, setText } from "./dom.js";
 import { isTurnOpen, messageList } from "./messages.js";
+import { coveredRequests } from "./requests.js";
 import { stickToBottom } from "./scroll.js";
 
 const drawMessages = messageList(byId("messages"), { answerable: true });
 const drawAgents = agentList(byId("agents"));
-const send = startComposer({ onSend: stickToBottom(byId("scroller"), byId("messages")) });
+const drawCoveredRequests = coveredRequests(byId("requests"));
+const send = startComposer({ onSend: stickToBottom(byId("scroller"), byId("conversation")) });
 
 function draw({ status, session, connection, error, messages, agents }, previous) {
   const disconnected = Boolean(session) && connection.state === "closed";
@@ -18,6 +20,7 @@ function draw({ status, session, connection, error, messages, agents }, previous
   byId("stop").hidden = status !== "busy" && !isTurnOpen(messages);
   byId("welcome").hidden = messages.length > 0;
   drawMessages(messages);
+  if (session !== previous?.session) drawCoveredRequests();
   if (agents !== previous?.agents) {
     byId("agents-panel").hidden = Object.keys(agents).length === 0;
     drawAgents(agents);

@@ -1,5 +1,5 @@
-import { element, keyedList, setBadge, setText } from "./dom.js";
-import { interactionView } from "./interaction.js";
+import { element, setBadge, setText } from "./dom.js";
+import { interactionList, interactionView } from "./interaction.js";
 
 const callBadges = {
   streaming: ["preparing", "busy"],
@@ -62,7 +62,7 @@ function toolView(_, answerable) {
   const error = element("p", "failure");
   const call = element("details", "call", element("summary", "", kind, label, badge), input, output);
   const asked = element("div");
-  const drawAsked = keyedList(asked, (i) => i.interactionId, (i) => interactionView(i, answerable));
+  const drawAsked = interactionList(asked, answerable);
   const node = element("div", "tool", call, error, asked);
   return {
     node,

@@ -35,7 +35,7 @@ func run(url string) error {
 	if err != nil {
 		return err
 	}
-	app.SetMetadata(fyne.AppMetadata{ID: "io.github.evestore.chat", Name: "eve chat", Migrations: map[string]bool{"fyneDo": true}})
+	app.SetMetadata(fyne.AppMetadata{Name: "eve chat", Migrations: map[string]bool{"fyneDo": true}})
 	chat.NewWindow(app.New(), session).ShowAndRun()
 	return session.Close()
 }

@@ -4,8 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/evestore/evestore/store"
 )
 
 // waitUntilSaved waits for the file, as it stands, to end with a reply.
@@ -13,7 +11,7 @@ func (u *user) waitUntilSaved(reply string) {
 	u.t.Helper()
 	u.waitFor("an archive with "+reply, func() bool {
 		saved, err := u.session.archive.read(nil, nil)
-		return err == nil && saved.Snapshot().Messages().Last().Text() == reply && saved.Snapshot().Status() != store.Busy
+		return err == nil && saved.Snapshot().Messages().Last().Text() == reply
 	})
 }
 

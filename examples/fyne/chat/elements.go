@@ -26,9 +26,10 @@ func caption(text string) *widget.Label {
 	return &widget.Label{Text: text, SizeName: theme.SizeNameCaptionText, Importance: widget.LowImportance}
 }
 
-func code(text string) *widget.Label {
+// detail is small print. It avoids Fyne's monospace font, whose descenders get cut.
+func detail(text string) *widget.Label {
 	label := caption(text)
-	label.TextStyle.Monospace, label.Wrapping, label.Selectable = true, fyne.TextWrapBreak, true
+	label.Wrapping, label.Selectable = fyne.TextWrapWord, true
 	return label
 }
 

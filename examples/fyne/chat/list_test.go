@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/widget"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/evetest"
@@ -85,6 +86,17 @@ func (u *user) bottomOf(object fyne.CanvasObject) float32 {
 	return u.topOf(object) + object.Size().Height
 }
 
+// recordRefreshes returns whether an object, or anything in it, was refreshed by act.
+func (u *user) recordRefreshes(act func()) func(fyne.CanvasObject) bool {
+	refreshed := map[fyne.CanvasObject]bool{}
+	u.driver.refreshed = refreshed
+	act()
+	u.driver.refreshed = nil
+	return func(root fyne.CanvasObject) bool {
+		return slices.ContainsFunc(visible[fyne.CanvasObject](root), func(o fyne.CanvasObject) bool { return refreshed[o] })
+	}
+}
+
 func near(a, b float32) bool { return max(a-b, b-a) < 1 }
 
 // checkLayout wants rows that cover the view, touch each other and hold their text.
@@ -115,14 +127,10 @@ func TestOneDeltaRefreshesOneRow(t *testing.T) {
 		t.Fatalf("%d messages have %d rows, want 2002 and a screenful", items, rows)
 	}
 	for _, delta := range []string{"wider", "\ntaller"} {
-		refreshed := map[fyne.CanvasObject]bool{}
-		u.driver.refreshed = refreshed
-		stream(delta)
-		u.driver.refreshed = nil
-
+		refreshed := u.recordRefreshes(func() { stream(delta) })
 		var texts []string
 		for _, row := range u.rows() {
-			if slices.ContainsFunc(visible[fyne.CanvasObject](row), func(o fyne.CanvasObject) bool { return refreshed[o] }) {
+			if refreshed(row) {
 				texts = append(texts, row.message.Text())
 			}
 		}
@@ -158,5 +166,21 @@ func TestListFollowsTheEndUnlessScrolledUp(t *testing.T) {
 	for _, size := range []fyne.Size{{Width: 760, Height: 500}, {Width: 1300, Height: 900}} {
 		u.Resize(size)
 		u.checkLayout(true)
+	}
+}
+
+func TestLongReplyRewrapsOnlyItsEnd(t *testing.T) {
+	u, stream := launchStreaming(t, 1)
+	stream(strings.Repeat(" "+strings.Repeat("long ", 60)+"paragraph\n", 8) + strings.Repeat("endless ", 400))
+	refreshed := u.recordRefreshes(func() { stream("end") })
+	u.checkLayout(true)
+
+	row := u.messages.items[len(u.messages.items)-1].row
+	if !slices.Equal(strings.Fields(textOf(row)), strings.Fields(row.message.Text())) {
+		t.Errorf("the row lost or split words:\n%s", textOf(row))
+	}
+	labels := visible[*widget.Label](row)
+	if first := slices.IndexFunc(labels, func(l *widget.Label) bool { return refreshed(l) }); first < 2 || first != len(labels)-1 {
+		t.Errorf("label %d of %d was refreshed, want only the last of several", first, len(labels))
 	}
 }

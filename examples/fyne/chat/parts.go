@@ -44,37 +44,40 @@ func newPartView(role reducer.Role, part reducer.Part) partView {
 }
 
 func newTextView(role reducer.Role) partView {
-	text := paragraph("")
-	var object fyne.CanvasObject = text
+	text := newLongText(paragraph)
+	object := text.root
 	if role == reducer.User {
 		object = newBubble(text)
 	}
-	return viewOf(object, func(p reducer.TextPart) { text.SetText(p.Text) })
+	return viewOf(object, func(p reducer.TextPart) { text.setText(p.Text) })
 }
 
 func newReasoningView() partView {
-	text := paragraph("")
-	text.Importance, text.TextStyle.Italic = widget.LowImportance, true
+	text := newLongText(func(block string) *widget.Label {
+		label := paragraph(block)
+		label.Importance, label.TextStyle.Italic = widget.LowImportance, true
+		return label
+	})
 	rule := canvas.NewRectangle(theme.Color(theme.ColorNameInputBorder))
 	rule.SetMinSize(fyne.NewSize(2, 0))
-	return viewOf(container.NewBorder(nil, nil, inset(6, 0, rule), nil, text), func(p reducer.ReasoningPart) { text.SetText(p.Text) })
+	return viewOf(container.NewBorder(nil, nil, inset(6, 0, rule), nil, text.root), func(p reducer.ReasoningPart) { text.setText(p.Text) })
 }
 
 func newFileView() partView {
-	name := paragraph("")
-	return viewOf(newBubble(name), func(p reducer.FilePart) { name.SetText("File: " + cmp.Or(p.Filename, p.MediaType)) })
+	name := newLongText(paragraph)
+	return viewOf(newBubble(name), func(p reducer.FilePart) { name.setText("File: " + cmp.Or(p.Filename, p.MediaType)) })
 }
 
 func newToolView() partView {
-	name, state, input, output, request, failure := heading(""), caption(""), code(""), code(""), paragraph(""), paragraph("")
+	name, state, input, output, request, failure := heading(""), caption(""), detail(""), detail(""), paragraph(""), paragraph("")
 	failure.Importance = widget.DangerImportance
 	header := container.NewBorder(nil, nil, nil, container.NewCenter(state), name)
 	box := card(cardColor, lines(header, input, request, output, failure))
 	return viewOf(box, func(p reducer.ToolPart) {
 		name.SetText(cmp.Or(p.Label, p.Name))
 		callBadge(p.State).showOn(state)
-		setOptionalText(input, valueText("in   ", cmp.Or(p.Input, event.JSON(p.InputText))))
-		setOptionalText(output, valueText("out  ", p.Output))
+		setOptionalText(input, valueText("Input: ", cmp.Or(p.Input, event.JSON(p.InputText))))
+		setOptionalText(output, valueText("Output: ", p.Output))
 		setOptionalText(request, interactionText(p.Interaction()))
 		setOptionalText(failure, clip(p.Error.Message, maxValueLength))
 		setVisible(box, p.ShowsActivity() || p.Interaction() != nil)

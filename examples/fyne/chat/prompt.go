@@ -80,13 +80,11 @@ func promptDetails(i view.Interaction) *fyne.Container {
 	request := i.Request
 	details := lines(paragraph(request.Prompt))
 	if request.Kind == event.RequestApproval && i.Call.Name != "" {
-		details.Add(code(i.Call.Name + " " + string(i.Call.Input)))
+		details.Add(detail(i.Call.Name + " " + string(i.Call.Input)))
 	}
 	for _, option := range request.Options {
 		if option.Description != "" {
-			description := caption(option.Label + ": " + option.Description)
-			description.Wrapping = fyne.TextWrapWord
-			details.Add(description)
+			details.Add(detail(option.Label + ": " + option.Description))
 		}
 	}
 	if request.SignIn.Instructions != "" {

@@ -29,7 +29,7 @@ var palette = map[fyne.ThemeColorName]color.Color{
 	theme.ColorNameInputBackground:     panelColor,
 	theme.ColorNameInputBorder:         rgb(0x3a4050),
 	theme.ColorNameSeparator:           cardColor,
-	theme.ColorNameShadow:              color.Transparent,
+	theme.ColorNameShadow:              color.NRGBA{A: 0x50},
 	theme.ColorNameScrollBar:           rgb(0x4a5163),
 	theme.ColorNameSuccess:             rgb(0x5fcf92),
 	theme.ColorNameWarning:             rgb(0xf0b95a),
@@ -54,7 +54,7 @@ func (t darkTheme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Co
 func (t darkTheme) Size(name fyne.ThemeSizeName) float32 {
 	switch name {
 	case theme.SizeNameCaptionText:
-		return 12
+		return 13
 	case theme.SizeNameInputRadius, theme.SizeNameSelectionRadius:
 		return 8
 	}

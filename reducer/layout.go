@@ -42,19 +42,21 @@ type turnLayout struct {
 	// plain has the reply whose id names no delivery; closing has the one that
 	// carries the turn's status and result.
 	plain, closing *group
+	plainReply     *Message
 	results        []int
 	dirty          []*group
 	queued         bool // in layout.dirty
 }
 
 type group struct {
-	line     int
-	order    int32
-	dirty    bool
-	wasPlain bool // when reply got its id
-	at       event.Timestamp
-	sent     []*Message
-	spare    int64 // the slot after sent
+	line         int
+	order        int32
+	dirty        bool
+	takesOwnLine bool // see groupOf
+	wasPlain     bool // when reply got its id
+	at           event.Timestamp
+	sent         []*Message
+	spare        int64 // the slot after sent
 	// deliveryID is empty if only history came, which does not split the reply.
 	deliveryID string
 	owner      *group // whose reply goes on here: this group, or an earlier one
@@ -84,11 +86,8 @@ func (t *turnLayout) lastWhere(test func(*group) bool) *group {
 
 // groupOf returns the group whose reply shows an entry of the given line. A
 // message on that same line comes after it, unless the turn has shown nothing yet.
-func (t *turnLayout) groupOf(line int, now *fold.Tables) *group {
-	if row := now.Turns.Get(t.id); row != nil && row.FirstEntry == line {
-		line++
-	}
-	return t.lastWhere(func(g *group) bool { return g.line < line }).owner
+func (t *turnLayout) groupOf(line int) *group {
+	return t.lastWhere(func(g *group) bool { return g.line < line || g.line == line && g.takesOwnLine }).owner
 }
 
 func (l *layout) touch(t *turnLayout, g *group) {
@@ -131,14 +130,18 @@ func (l *layout) addGroup(e persist.Edit, t *turnLayout, g *group) {
 		return
 	}
 	g.owner = g
-	previews := before.owner.parts.items
-	for key, part := range previews.From(textPreviews) {
-		g.parts.items.Set(e, key, part)
-	}
-	for _, key := range g.parts.items.Keys() {
-		before.owner.parts.items.Delete(e, key)
-	}
 	l.touch(t, g)
+	t.moveParts(e, before.owner, g, textPreviews)
+}
+
+// moveParts moves the parts whose keys are at least start.
+func (t *turnLayout) moveParts(e persist.Edit, from, to *group, start int64) {
+	for key, part, ok := from.parts.items.Last(); ok && key >= start; key, part, ok = from.parts.items.Last() {
+		to.parts.items.Set(e, key, part)
+		from.parts.items.Delete(e, key)
+	}
+	t.touch(from)
+	t.touch(to)
 }
 
 func (l *layout) setPart(e persist.Edit, t *turnLayout, g *group, key int64, part Part) {

@@ -17,7 +17,7 @@ func (l *layout) flush(e persist.Edit, now *fold.Tables) {
 		if row == nil {
 			continue // its groups stay dirty in case it starts later
 		}
-		t.chooseEnds(row)
+		t.chooseEnds(e, row)
 		for _, g := range t.dirty {
 			g.dirty = false
 			l.replace(e, t, g, t.reply(g, row, now))
@@ -31,16 +31,13 @@ func (l *layout) flush(e persist.Edit, now *fold.Tables) {
 
 // chooseEnds picks the turn's first and last reply. A running turn always ends
 // in a reply, though it be empty; so does a turn that has nothing else to show.
-func (t *turnLayout) chooseEnds(row *fold.Turn) {
-	filled := func(g *group) bool { return g.parts.Len() > 0 }
-	var plain, closing *group
-	if i := slices.IndexFunc(t.groups, filled); i >= 0 {
-		plain = t.groups[i]
-	}
+func (t *turnLayout) chooseEnds(e persist.Edit, row *fold.Turn) {
+	var closing *group
+	plain := t.firstFilled(e)
 	switch {
 	case plain != nil && row.Outcome != "":
 		for _, closing = range slices.Backward(t.groups) {
-			if filled(closing) {
+			if closing.filled() {
 				break
 			}
 		}
@@ -56,19 +53,53 @@ func (t *turnLayout) chooseEnds(row *fold.Turn) {
 	t.plain, t.closing = plain, closing
 }
 
-// reply returns the group's message, which is the old one if nothing changed.
-func (t *turnLayout) reply(g *group, row *fold.Turn, now *fold.Tables) *Message {
-	if g.parts.Len() == 0 && g != t.closing {
+func (g *group) filled() bool { return g.parts.Len() > 0 }
+
+// firstFilled returns the group that has the turn's first part, or nil. A message
+// on that part's own line splits nothing, so its group takes the part.
+func (t *turnLayout) firstFilled(e persist.Edit) *group {
+	i := slices.IndexFunc(t.groups, (*group).filled)
+	if i < 0 {
 		return nil
 	}
-	old := fold.Value(g.reply)
-	m := Message{id: old.id, role: Assistant, status: Complete, turnID: t.id, at: cmp.Or(g.at, row.StartedAt), parts: g.parts}
-	if g.reply == nil || g.wasPlain != (g == t.plain) {
-		if g.wasPlain = g == t.plain; g.wasPlain {
-			m.id = t.id + ":assistant"
-		} else {
-			m.id = t.id + ":" + g.deliveryID + ":assistant"
-		}
+	g := t.groups[i]
+	if next := t.groupBeforeFirstPart(g).owner; next != g {
+		next.takesOwnLine = true
+		t.moveParts(e, g, next, 0)
+		return next
+	}
+	return g
+}
+
+// groupBeforeFirstPart returns the last group that came no later than g's first part.
+func (t *turnLayout) groupBeforeFirstPart(g *group) *group {
+	if g == t.lastGroup() || !g.filled() {
+		return t.lastGroup()
+	}
+	first, _ := g.parts.items.At(0)
+	return t.lastWhere(func(other *group) bool { return int64(other.order) <= first })
+}
+
+// reply returns the group's message, which is the old one if nothing changed.
+func (t *turnLayout) reply(g *group, row *fold.Turn, now *fold.Tables) *Message {
+	if !g.filled() && g != t.closing {
+		return nil
+	}
+	m := Message{role: Assistant, status: Complete, turnID: t.id, at: g.at, parts: g.parts}
+	previous := g.reply
+	if g == t.plain {
+		previous, m.at = t.plainReply, row.StartedAt
+	} else if g.wasPlain {
+		previous = nil
+	}
+	old := fold.Value(previous)
+	switch g.wasPlain = g == t.plain; {
+	case previous != nil:
+		m.id = old.id
+	case g.wasPlain:
+		m.id = t.id + ":assistant"
+	default:
+		m.id = t.id + ":" + g.deliveryID + ":assistant"
 	}
 	if g == t.closing {
 		if row.Outcome == "" {
@@ -80,10 +111,16 @@ func (t *turnLayout) reply(g *group, row *fold.Turn, now *fold.Tables) *Message 
 			}
 		}
 	}
-	if m == old {
-		return g.reply
+	if previous != g.reply && len(persist.Changed(old.parts.items, m.parts.items)) == 0 {
+		m.parts = old.parts // they only moved to another group
 	}
-	return new(m)
+	if m != old {
+		previous = new(m)
+	}
+	if g.wasPlain {
+		t.plainReply = previous
+	}
+	return previous
 }
 
 func (t *turnLayout) result(now *fold.Tables) event.JSON {
@@ -97,11 +134,7 @@ func (t *turnLayout) result(now *fold.Tables) event.JSON {
 
 // replace puts a reply after every message that came before its first part.
 func (l *layout) replace(e persist.Edit, t *turnLayout, g *group, reply *Message) {
-	after := t.lastGroup()
-	if g != after && g.parts.Len() > 0 {
-		first, _ := g.parts.items.At(0)
-		after = t.lastWhere(func(other *group) bool { return int64(other.order) <= first })
-	}
+	after := t.groupBeforeFirstPart(g)
 	slot := after.spare
 	if after == g {
 		slot++

@@ -169,7 +169,7 @@ func (u update) withSharers(calls []int) []int {
 
 func (u update) setEntry(at *fold.Placement, render func(old Part) Part) {
 	t := u.layout.turn(at.TurnID)
-	g := t.groupOf(at.Line, u.now)
+	g := t.groupOf(at.Line)
 	old, _ := g.parts.items.Get(int64(at.Order))
 	if part := render(old); part != old {
 		u.layout.setPart(u.edit, t, g, int64(at.Order), part)

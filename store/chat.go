@@ -116,13 +116,15 @@ func (c *chat) sync() {
 	c.store.feed.publish(state{
 		conversation: c.reducer.Conversation(), cursor: c.cursor, err: c.err, connection: c.root.connection,
 		caughtUp: c.root.caughtUp || c.tree == nil, treeCaughtUp: treeCaughtUp,
-		resuming: c.root.resuming, pending: c.commands > 0 || len(c.outbox.items) > 0,
+		resuming: c.root.resuming, pending: c.pending(),
 	})
 	if old != nil && old.cursor != c.cursor {
 		c.store.callbacks.sessionChange(c.cursor)
 	}
 	c.store.callbacks.wake()
 }
+
+func (c *chat) pending() bool { return c.commands > 0 || len(c.outbox.items) > 0 }
 
 // await waits, without the lock, until done holds. done runs under the lock.
 func (c *chat) await(ctx context.Context, done func() bool) error {

@@ -49,7 +49,7 @@ func (r *rootReader) steer(needed, observed bool) {
 	case wanted && r.run == nil:
 		r.run = &run{rootReader: r, reader: r.chat.reader()}
 		r.run.ctx, r.run.cancel = context.WithCancel(r.chat.ctx)
-		r.caughtUp, r.resuming, r.fresh = r.fresh, !r.fresh && r.chat.commands == 0, false
+		r.caughtUp, r.resuming, r.fresh = r.fresh, !r.fresh && !r.chat.pending(), false
 		r.connection = Connection{State: Connecting}
 		go r.run.read(!r.caughtUp)
 	case !wanted && r.run != nil:

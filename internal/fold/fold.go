@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/evestore/evestore/event"
@@ -46,15 +47,18 @@ func (f *Folder) Apply(events []event.Event) {
 	}
 	for i := parts; i < f.Parts.Len(); i++ {
 		if part := f.Parts.Edit(f.edit, i); part.Shown {
-			f.place(&part.Placement, true)
+			f.place(&part.Placement)
 		}
 	}
 	for i := calls; i < f.Calls.Len(); i++ {
-		f.place(&f.Calls.Edit(f.edit, i).Placement, true)
+		f.place(&f.Calls.Edit(f.edit, i).Placement)
 	}
 	for i := interactions; i < f.Interactions.Len(); i++ {
 		ask := f.Interactions.Edit(f.edit, i)
-		f.place(&ask.Placement, !ask.OnCall)
+		// A request from a task has no turn of its own. It stays in the one that is
+		// newest now, so that live and replayed reads agree.
+		ask.TurnID = cmp.Or(ask.TurnID, Value(f.LatestTurn()).ID, "turn_0")
+		f.place(&ask.Placement)
 	}
 }
 
@@ -62,15 +66,11 @@ func (f *Folder) Apply(events []event.Event) {
 const noStep = -1
 
 // place completes a placement once its whole line is known.
-func (f *Folder) place(p *Placement, entry bool) {
+func (f *Folder) place(p *Placement) {
 	p.Line, p.Order = f.line, int32(f.order)
 	f.order++
-	i, turn := f.Turns.Find(p.TurnID)
 	if p.Step == noStep {
-		p.Step = int32(max(Value(turn).Runs-1, 0))
-	}
-	if entry && turn != nil && turn.FirstEntry < 0 {
-		f.Turns.Edit(f.edit, i).FirstEntry = f.line
+		p.Step = int32(max(Value(f.Turns.Get(p.TurnID)).Runs-1, 0))
 	}
 }
 
@@ -90,7 +90,7 @@ func (f *Folder) fact(e *event.Event) {
 		f.settleDelivery(data)
 	case event.TurnStarted:
 		if _, turn := f.Turns.Add(f.edit, data.TurnID); turn != nil {
-			*turn = Turn{ID: data.TurnID, Life: f.begin(), Follows: data.Follows, LastStep: -1, FirstEntry: -1}
+			*turn = Turn{ID: data.TurnID, Life: f.begin(), Follows: data.Follows, LastStep: -1}
 			f.Tip = data.TurnID
 		}
 	case event.TurnSettled:

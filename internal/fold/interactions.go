@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/evestore/evestore/event"
@@ -26,10 +25,8 @@ func (f *Folder) openInteraction(data event.InteractionOpened) {
 		ask.Anchor = event.Ref{}
 	}
 
-	// A request from a task has no turn of its own. It stays in the one that is
-	// newest now, so that live and replayed reads agree.
 	owner := f.OwnerOf(ask)
-	ask.TurnID, ask.Step = cmp.Or(owner.IDOf(event.RefTurn), Value(f.LatestTurn()).ID, "turn_0"), noStep
+	ask.TurnID, ask.Step = owner.IDOf(event.RefTurn), noStep
 	f.stepped(f.HeldTurn(ask), f.line)
 
 	f.OpenInteractions.Add(f.edit, i)

@@ -71,8 +71,6 @@ type Turn struct {
 	// LastStep is the line on which the turn last ran the model, asked a person
 	// or weighed an answer. A delivery consumed after it still needs work.
 	LastStep int
-	// FirstEntry is the line of the turn's first part, call or interaction, or -1.
-	FirstEntry int
 }
 
 // Run is one model run.

@@ -87,11 +87,11 @@ func agentState(seen reducer.Observation) notice {
 	}
 }
 
-// decisionOf says how a request was settled.
+// decisionOf says how a request was settled. It is empty while the request is open.
 func decisionOf(i *view.Interaction) string {
 	switch {
 	case i.Status == view.StatusOpen:
-		return "waiting"
+		return ""
 	case i.Request.Kind == event.RequestSignIn:
 		return view.SignInEnding(i.Outcome)
 	}

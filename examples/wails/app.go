@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/evestore/evestore/client"
@@ -24,10 +25,13 @@ type App struct {
 	store   *store.Store
 	window  window
 	welcome Welcome
+	// hasAnswered tells refusals that are news from those met while catching up.
+	hasAnswered atomic.Bool
 
 	// archiveMu keeps a save from bringing back a chat that NewChat has dropped.
 	archiveMu sync.Mutex
 	archive   archiveFile
+	savedLast bool
 }
 
 // Welcome is what the page needs once, beside the store's state.
@@ -52,8 +56,9 @@ func openApp(agent *agent, archiveDir string, window window) *App {
 	}
 	opts := &store.Options{
 		FollowAgents: observe.All,
+		OnEvent:      a.reportRefusal,
 		OnFinish: func(*store.Snapshot) {
-			if err := a.save(); err != nil {
+			if err := a.save(false); err != nil {
 				window.warn(err.Error())
 			}
 		},
@@ -85,6 +90,7 @@ func (a *App) Send(text string) error {
 
 // Answer decides an approval, question or budget prompt.
 func (a *App) Answer(answer event.Answer) error {
+	a.hasAnswered.Store(true)
 	return command(func(ctx context.Context) error {
 		_, err := a.store.Respond(ctx, answer)
 		return err
@@ -121,10 +127,22 @@ func (a *App) OpenLink(link string) error {
 	return nil
 }
 
+// reportRefusal says why a request is open again, which the snapshot does not.
+func (a *App) reportRefusal(e event.Event) {
+	if settled, ok := e.Data.(event.ResponseSettled); ok && settled.Outcome == event.Refused && a.hasAnswered.Load() {
+		a.window.warn("The answer was refused. " + settled.Reason)
+	}
+}
+
 // save takes the store's own snapshot, since a callback's may be of an earlier chat.
-func (a *App) save() error {
+// Callbacks can also outlive the store, and must not write while the process exits.
+func (a *App) save(last bool) error {
 	a.archiveMu.Lock()
 	defer a.archiveMu.Unlock()
+	if a.savedLast {
+		return nil
+	}
+	a.savedLast = last
 	if err := a.archive.save(a.store.Snapshot()); err != nil {
 		return fmt.Errorf("the chat could not be saved: %w", err)
 	}
@@ -133,7 +151,7 @@ func (a *App) save() error {
 
 func (a *App) close() error {
 	a.store.Close()
-	return a.save()
+	return a.save(true)
 }
 
 func command(do func(context.Context) error) error {

@@ -51,6 +51,23 @@ func TestAnswer(t *testing.T) {
 	}
 }
 
+func TestOnlyNewRefusalsAreReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app := launch(t, t.TempDir())
+		settle := func(outcome event.Outcome, reason string) {
+			app.reportRefusal(event.Event{Data: event.ResponseSettled{Outcome: outcome, Reason: reason}})
+		}
+		settle(event.Refused, "From history.")
+		must(t, app.Send("approval"))
+		must(t, app.Answer(event.Answer{InteractionID: app.prompt().InteractionID, OptionID: event.OptionApprove}))
+		settle(event.Applied, "")
+		settle(event.Refused, "Not yours to decide.")
+		if _, got := app.desktop.seen(); !slices.Equal(got, []string{"The answer was refused. Not yours to decide."}) {
+			t.Errorf("the warnings are %q", got)
+		}
+	})
+}
+
 func TestStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		app := launch(t, t.TempDir())

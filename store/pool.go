@@ -74,7 +74,8 @@ func NewPool(c *client.Client, opts *PoolOptions) *Pool {
 // caller's credentials, so a revoked token gets nothing from the cache. If the
 // history has expired since, a warm store still shows it.
 //
-// The store is shared: do not call its Close, NewSession or Reset.
+// For the children too, wait for [TreeCaughtUp]. The store is shared: do not
+// call its Close, NewSession or Reset.
 func (p *Pool) Acquire(ctx context.Context, caller Caller, sessionID string) (s *Store, release func(), err error) {
 	if caller.ID == "" {
 		return nil, nil, errors.New("store: the caller has no id")

@@ -38,6 +38,7 @@ func TestRestore(t *testing.T) {
 
 func TestDemoThatQuitMidTurnGoesOn(t *testing.T) {
 	cfg := Config{ArchiveDir: t.TempDir()}
+	launch(t, cfg).quit() // with nothing to stop
 	u := launch(t, cfg)
 	u.says("delegate approval")
 	u.sees(u.prompts.root, "Approval needed")

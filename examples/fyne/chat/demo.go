@@ -99,5 +99,5 @@ func childrenAtRest(snap *store.Snapshot) bool {
 			return false
 		}
 	}
-	return true
+	return snap.Cursor().SessionID == "" || store.TreeCaughtUp(snap)
 }

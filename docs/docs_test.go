@@ -1,0 +1,130 @@
+// Package docs checks that the manual's code compiles and its links resolve.
+package docs
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/evestore/evestore/internal/fixture"
+)
+
+// pages returns every Markdown file of the project, by its path from here.
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	all := map[string]string{}
+	Check(filepath.WalkDir("..", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && (entry.Name() == "node_modules" || entry.Name() == ".git") {
+			return fs.SkipDir
+		}
+		if strings.HasSuffix(name, ".md") {
+			all[name] = string(Must(os.ReadFile(name)))
+		}
+		return err
+	}))
+	if len(all) < 10 {
+		t.Fatalf("only %d pages were found", len(all))
+	}
+	return all
+}
+
+var (
+	snippet = regexp.MustCompile("(?s)```go\n(.*?)```")
+	fenced  = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	link    = regexp.MustCompile(`\]\(([^)]+)\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	dropped = regexp.MustCompile(`[^a-z0-9 _-]`)
+)
+
+// A snippet is the body of a function that returns an error, and may use these.
+const prelude = `
+var (
+	ctx        context.Context
+	c          *client.Client
+	session    *client.Session
+	s          *store.Store
+	snap, last *store.Snapshot
+	t          *testing.T
+	url, token, id, user string
+)
+func draw(...any) {}
+`
+
+var imports = []string{"context", "errors", "fmt", "os", "testing", "time", "net/http"}
+
+func TestSnippetsCompile(t *testing.T) {
+	var code strings.Builder
+	code.WriteString(prelude)
+	for name, text := range pages(t) {
+		for _, at := range snippet.FindAllStringSubmatchIndex(text, -1) {
+			body := text[at[2]:at[3]]
+			if strings.Contains(name, "examples") {
+				checkQuoted(t, name, body)
+				continue
+			}
+			fmt.Fprintf(&code, "func _() error {\n//line %s:%d\n%sreturn nil\n}\n", name, strings.Count(text[:at[2]], "\n")+1, body)
+		}
+	}
+	source := "package main\n"
+	for _, name := range strings.Fields("event view reducer client observe store trace patch evetest") {
+		imports = append(imports, "github.com/evestore/evestore/"+name)
+	}
+	for _, name := range imports {
+		if regexp.MustCompile(`\b` + path.Base(name) + `\.[A-Z]`).MatchString(code.String()) {
+			source += fmt.Sprintf("import %q\n", name)
+		}
+	}
+	dir := t.TempDir()
+	file, overlay := filepath.Join(dir, "main.go"), filepath.Join(dir, "overlay.json")
+	Check(os.WriteFile(file, []byte(source+"func main() {}\n"+code.String()), 0o600))
+	Check(os.WriteFile(overlay, Must(json.Marshal(Object{"Replace": Object{Must(filepath.Abs("snippets/main.go")): file}})), 0o600))
+	if out, err := exec.CommandContext(Context(t), "go", "build", "-overlay", overlay, "-o", os.DevNull, "./snippets").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+// checkQuoted is for the examples, which are modules of their own. Their pages may
+// only quote their source, which is compiled with them.
+func checkQuoted(t *testing.T, page, body string) {
+	t.Helper()
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	for _, file := range Must(filepath.Glob(filepath.Join(filepath.Dir(page), "*.go"))) {
+		if strings.Contains(squeeze(string(Must(os.ReadFile(file)))), squeeze(body)) {
+			return
+		}
+	}
+	t.Errorf("%s quotes code that its example does not have:\n%s", page, body)
+}
+
+func TestLinksResolve(t *testing.T) {
+	all := pages(t)
+	for name, text := range all {
+		for _, match := range link.FindAllStringSubmatch(fenced.ReplaceAllString(text, "code"), -1) {
+			file, anchor, _ := strings.Cut(match[1], "#")
+			target := name
+			if file != "" {
+				target = filepath.Join(filepath.Dir(name), file)
+			}
+			// A link to another site fails too: nothing here could check it.
+			if _, err := os.Stat(target); err != nil || anchor != "" && !hasAnchor(all[target], anchor) {
+				t.Errorf("%s: the link to %s leads nowhere", name, match[1])
+			}
+		}
+	}
+}
+
+func hasAnchor(text, anchor string) bool {
+	for _, match := range heading.FindAllStringSubmatch(text, -1) {
+		if strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}

@@ -169,7 +169,9 @@ func (rd *read) sift(lines []event.Line, end int) (kept []event.Line, last event
 			}
 		}
 		if line.Next.Position > rd.at.Position {
-			rd.at, rd.setbacks, kept = line.Next, 0, append(kept, *line)
+			if rd.at, rd.setbacks, kept = line.Next, 0, lines[:len(kept)+1]; len(kept) <= i {
+				kept[len(kept)-1] = *line
+			}
 		}
 	}
 	return kept, last, nil

@@ -51,6 +51,8 @@ var transport = &http.Transport{
 	IdleConnTimeout: 4 * time.Second,
 	// Each child's catch-up leaves a connection for its live stream to take.
 	MaxIdleConnsPerHost: 256,
+	// Every open stream holds both, and bodies bypass them.
+	ReadBufferSize: 1 << 10, WriteBufferSize: 1 << 10,
 }
 
 // New returns a client for the agent at baseURL. It makes no request.

@@ -100,7 +100,7 @@ func (c chat) states() (states []liveState) {
 		s := liveState{name: c.t.Name() + " " + reader.Cursor().SessionID, state: Describe(conversation)}
 		for batch, err := range reader.Batches(Context(c.t), event.Checkpoint{}, &client.StreamOptions{Bounded: true}) {
 			for _, line := range Must(batch, err).Lines {
-				s.lines = append(s.lines, line.Text)
+				s.lines = append(s.lines, line.Text())
 			}
 		}
 		s.lines = s.lines[:conversation.View().Position()]

@@ -29,7 +29,7 @@ type CallInput struct {
 	CallID string   `json:"callId"`
 	Name   string   `json:"name,omitzero"`
 	Kind   CallKind `json:"kind,omitzero"`
-	Delta  string   `json:"delta"`
+	Delta  string   `json:"delta" bind:"mark"`
 }
 
 // CallRequested introduces a call, owned by a run, another call or a turn.

@@ -93,9 +93,14 @@ func readRef(r *bind.Reader) (ref Ref) {
 	if !r.Enter('{') {
 		return ref
 	}
-	for r.More() {
-		kind := RefKind(r.Text())
-		id, _ := JSON(r.Raw()).Text()
+	for r.More('}') {
+		kind := RefKind(r.Name())
+		var id string
+		if r.Peek() == '"' {
+			id = r.Text()
+		} else {
+			r.Raw()
+		}
 		if ref.Kind == "" || !ref.Kind.known() && kind.known() {
 			ref = Ref{kind, id}
 		}
@@ -103,26 +108,7 @@ func readRef(r *bind.Reader) (ref Ref) {
 	return ref
 }
 
-func readScope(r *bind.Reader) (scope Scope) {
-	if !r.Enter('{') {
-		return scope
-	}
-	for r.More() {
-		switch RefKind(r.Text()) {
-		case RefTurn:
-			scope.TurnID = r.Text()
-		case RefRun:
-			scope.RunID = r.Text()
-		case RefTask:
-			scope.TaskID = r.Text()
-		case RefChange:
-			scope.ChangeID = r.Text()
-		default:
-			r.Raw()
-		}
-	}
-	return scope
-}
+var scopePlan = planner.For(reflect.TypeFor[Scope]())
 
 var metaPlan = planner.For(reflect.TypeFor[Meta]())
 

@@ -1,10 +1,11 @@
 package event
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/evestore/evestore/internal/bind"
@@ -18,12 +19,14 @@ type decoder struct {
 	in, aside bind.Reader
 	events    []Event // of every line since the last reset
 	pattern   deltaPattern
+	scope     Scope // the last one, which the next event is likely to repeat
+	scopeText string
 
 	text    string
 	data    []byte
 	guess   *payload // the type named at guessAt
 	guessAt int
-	rawEnd  int // where the last payload ended in text
+	last    payloadPlace
 }
 
 // envelope is what the members of a line say, before its shape is chosen.
@@ -35,45 +38,50 @@ type envelope struct {
 	next            float64
 	progress        Event
 	hasProgress     bool
+	place           payloadPlace // of progress
 }
 
-func (d *decoder) decode(data []byte, from Checkpoint) Line {
-	line := Line{Text: string(data), Next: from}
+// decode fills in a zero line.
+func (d *decoder) decode(line *Line, data []byte, from *Checkpoint) {
+	line.Next = *from
 	first := len(d.events)
-	if e, ok := d.pattern.match(line.Text); ok {
-		line.Kind, d.events = LineProgress, append(d.events, e)
+	if p := &d.pattern; p.match(data) {
+		line.Kind, line.text, line.frame, d.events = LineProgress, p.quoted, p.frame, append(d.events, p.event)
+		d.events[first].Data = withDelta(p.event.Data, p.delta)
 	} else {
-		d.decodeGeneral(&line, data)
+		line.text = string(data)
+		d.decodeGeneral(line, data)
 	}
 	if line.Kind > LineProgress {
-		return line
+		return
 	}
 	line.Next.Position++
 	line.Events = d.events[first:len(d.events):len(d.events)]
 	for i := range line.Events {
 		meta := &line.Events[i].Meta
-		meta.Position.Line, meta.At, meta.EndOfLine = from.Position, cmp.Or(line.Next.at, epoch), i == len(line.Events)-1
+		meta.Position.Line, meta.At, meta.EndOfLine = from.Position, line.Next.at, i == len(line.Events)-1
+		if meta.At == "" {
+			meta.At = epoch
+		}
 	}
 	if line.Kind == LineProgress && len(line.Events) == 1 {
 		line.Next.halves = d.pattern.joinHalves(&line.Events[0], from.halves)
 	}
-	return line
 }
 
 func (d *decoder) decodeGeneral(line *Line, data []byte) {
-	if strings.TrimSpace(line.Text) == "" {
+	if strings.TrimSpace(line.text) == "" {
 		line.Kind = LineSkipped
 		return
 	}
 	first := len(d.events)
-	env := d.readEnvelope(line.Text, data)
+	env := d.readEnvelope(line.text, data)
+	d.in.End()
 	facts := d.events
 	d.events = d.events[:first]
 	switch {
 	case d.in.Err != nil:
 		line.Err = fmt.Errorf("not JSON: %w", d.in.Err)
-	case strings.Trim(line.Text[d.in.Offset():], " \t\r") != "":
-		line.Err = errors.New("not JSON: more text follows the first value")
 	case env.hasTransport:
 		env.applyTransport(line)
 	case env.hasFacts && env.hasAt:
@@ -81,8 +89,8 @@ func (d *decoder) decodeGeneral(line *Line, data []byte) {
 	case env.hasProgress:
 		line.Kind, line.Err = LineProgress, d.in.Mismatch
 		if env.progress.Data != nil {
+			d.pattern.learn(line, &env.progress, env.place)
 			d.events = append(d.events, env.progress)
-			d.pattern.learn(*line, env.progress, d.rawEnd)
 		}
 	case env.hasType:
 		line.Err = ErrOldFormat
@@ -116,13 +124,13 @@ func (d *decoder) readEnvelope(text string, data []byte) (env envelope) {
 	if !in.Enter('{') {
 		return env
 	}
-	for in.More() {
-		switch name := in.Text(); {
+	for in.More('}') {
+		switch name := in.Name(); {
 		case name == "at":
 			env.at, env.hasAt = JSON(in.Raw()).Text()
 		case name == "facts" && in.Peek() == '[':
 			env.hasFacts, d.events = in.Enter('['), d.events[:first]
-			for index := 0; in.More(); index++ {
+			for index := 0; in.More(']'); index++ {
 				if e := d.readEvent(factsOnly); e.Data != nil {
 					e.Meta.Position.Index = index
 					d.events = append(d.events, e)
@@ -130,10 +138,11 @@ func (d *decoder) readEnvelope(text string, data []byte) (env envelope) {
 			}
 		case name == "progress" && in.Peek() == '{':
 			env.progress, env.hasProgress = d.readEvent(progressOnly), true
+			env.place = d.last
 		case name == "$eve":
 			env.transport, env.hasTransport = JSON(in.Raw()).Text()
-		case name == "next" && in.Peek() == '0':
-			env.next = in.Number()
+		case name == "next":
+			env.next, _ = strconv.ParseFloat(in.Raw(), 64) // anything else raises nothing
 		case name == "type":
 			_, env.hasType = JSON(in.Raw()).Text()
 		default:
@@ -165,22 +174,22 @@ func (d *decoder) readEvent(where place) (e Event) {
 	if !in.Enter('{') {
 		return e
 	}
-	e.Meta.EndOfLine = true
+	e.Meta.EndOfLine, d.last = true, payloadPlace{}
 	var name string
 	var named, used *payload
 	var mismatch error
-	for in.More() {
-		switch in.Text() {
+	for in.More('}') {
+		switch in.Name() {
 		case "type":
 			name = in.Text()
 			named = where.payload(name)
 		case "scope":
-			e.Scope = readScope(in)
+			e.Scope = d.readScope()
 		case "data":
 			if used = named; name == "" {
 				used = d.guessType()
 			}
-			e.Data, e.Raw, mismatch = d.readData(used)
+			e.Data, e.Raw, mismatch = d.readData(in, used)
 		case "meta":
 			if where != anywhere {
 				in.Raw()
@@ -200,24 +209,45 @@ func (d *decoder) readEvent(where place) (e Event) {
 	case !strings.HasPrefix(string(e.Raw), "{"):
 		e.Data, mismatch = Unknown{name}, fmt.Errorf("a %s event has no data", name)
 	case named != used:
-		d.aside.Reset(string(e.Raw), d.data[d.rawEnd-len(e.Raw):d.rawEnd])
-		e.Data = named.read(&d.aside)
-		mismatch = d.aside.Mismatch
+		d.aside.Reset(d.text[:d.last.end], d.data[:d.last.end])
+		d.aside.SkipTo(d.last.end - len(e.Raw))
+		e.Data, _, mismatch = d.readData(&d.aside, named)
 	}
-	in.Mismatch = cmp.Or(in.Mismatch, mismatch)
+	if in.Mismatch == nil {
+		in.Mismatch = mismatch
+	}
 	return e
 }
 
-func (d *decoder) readData(p *payload) (data Data, raw JSON, mismatch error) {
-	in := &d.in
+func (d *decoder) readScope() Scope {
+	if in := &d.in; !in.Again(d.scopeText) {
+		isObject, start := in.Peek() == '{', in.Offset()
+		d.scope, d.scopeText = Scope{}, ""
+		if scopePlan(in, reflect.ValueOf(&d.scope).Elem()); isObject && in.Err == nil && in.Mismatch == nil {
+			d.scopeText = d.text[start:in.Offset()]
+		}
+	}
+	return d.scope
+}
+
+// A payloadPlace says where the last payload stood in the line.
+type payloadPlace struct {
+	end                  int
+	deltaStart, deltaEnd int // of its quoted text, if it is a delta
+	unknownFields        bool
+}
+
+func (d *decoder) readData(in *bind.Reader, p *payload) (data Data, raw JSON, mismatch error) {
+	in.Peek()
 	start, earlier := in.Offset(), in.Mismatch
-	if in.Mismatch = nil; p != nil {
+	if in.Mismatch, in.Skipped, in.Marked.Start, in.Marked.End = nil, false, 0, 0; p != nil {
 		data = p.read(in)
 	} else {
 		in.Raw()
 	}
-	mismatch, in.Mismatch, d.rawEnd = in.Mismatch, earlier, in.Offset()
-	return data, JSON(strings.TrimLeft(d.text[start:d.rawEnd], ": \t\r\n")), mismatch
+	d.last = payloadPlace{in.Offset(), in.Marked.Start, in.Marked.End, in.Skipped}
+	mismatch, in.Mismatch = in.Mismatch, earlier
+	return data, JSON(d.text[start:d.last.end]), mismatch
 }
 
 // guessType looks ahead for the type of an event whose data comes first, as in

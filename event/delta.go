@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/evestore/evestore/internal/bind"
 )
 
 // A deltaPattern is the last delta line that was decoded in full. Most lines of
@@ -16,12 +18,14 @@ import (
 //	{"progress":{"data":{"delta":"more ","partId":"p"},"type":"content.delta"}}
 //	└─────────── before ────────┘└quoted┘└─────────────── after ──────────────┘
 type deltaPattern struct {
-	before, after string
-	quoted        string
-	rawStart      int // where the payload starts in before
-	rawTail       int // how much of after follows the payload
-	event         Event
+	*frame
+	event Event
+	// quoted and delta are the text of the last line, as written and as meant.
+	quoted, delta string
 }
+
+// A frame is shared by the lines that fit a pattern, so they need not be copied.
+type frame struct{ before, after string }
 
 func deltaOf(data Data) (id, text string, ok bool) {
 	switch data := data.(type) {
@@ -45,72 +49,40 @@ func withDelta(data Data, text string) Data {
 	return data
 }
 
-// learn takes the pattern from a progress line whose payload ends at rawEnd.
-func (p *deltaPattern) learn(line Line, e Event, rawEnd int) {
-	*p = deltaPattern{}
-	start, end := findDelta(e)
-	if start == end {
-		return
-	}
-	p.quoted = string(e.Raw[start:end])
-	if rawStart := rawEnd - len(e.Raw); line.Err == nil {
-		p.before, p.after = line.Text[:rawStart+start], line.Text[rawStart+end:]
-		p.rawStart, p.rawTail, p.event = rawStart, len(line.Text)-rawEnd, e
+// learn takes the pattern from a progress line, unless its payload says more than
+// its Data does.
+func (p *deltaPattern) learn(line *Line, e *Event, at payloadPlace) {
+	p.frame, p.quoted = nil, line.text[at.deltaStart:at.deltaEnd]
+	if _, _, isDelta := deltaOf(e.Data); isDelta && len(p.quoted) >= len(`""`) && line.Err == nil && !at.unknownFields && p.unquote() {
+		e.Raw = ""
+		p.frame, p.event = &frame{line.text[:at.deltaStart], line.text[at.deltaEnd:]}, *e
 	}
 }
 
-// findDelta returns where the quoted text stands in a delta's payload. It gives
-// up on forms that no server writes, in which a search could be misled.
-func findDelta(e Event) (start, end int) {
-	const marker = `"delta":`
-	raw := string(e.Raw)
-	start = strings.Index(raw, marker+`"`) + len(marker)
-	if _, _, ok := deltaOf(e.Data); !ok || start < len(marker) {
-		return 0, 0
+func (p *deltaPattern) match(data []byte) bool {
+	if p.frame == nil {
+		return false
 	}
-	for end = start + 1; end < len(raw) && raw[end] != '"'; end++ {
-		if raw[end] == '\\' {
-			end++
-		}
+	start, end := len(p.before), len(data)-len(p.after)
+	if end-start < len(`""`) || string(data[:start]) != p.before || string(data[end:]) != p.after {
+		return false
 	}
-	end++
-	if end >= len(raw) || strings.ContainsAny(raw[1:start], `\{[`) ||
-		strings.Contains(raw[end:], `"delta"`) || strings.Contains(raw[end:], `\`) {
-		return 0, 0
-	}
-	return start, end
+	p.quoted = string(data[start:end])
+	return p.unquote()
 }
 
-func (p *deltaPattern) match(text string) (Event, bool) {
-	rest, ok := strings.CutPrefix(text, p.before)
-	if !ok || p.before == "" {
-		return Event{}, false
+// unquote fails unless quoted is exactly one string of valid Unicode.
+func (p *deltaPattern) unquote() bool {
+	last := len(p.quoted) - 1
+	if p.delta = p.quoted[1:last]; p.quoted[0] == '"' && p.quoted[last] == '"' && bind.IsPlain(p.delta) {
+		return true
 	}
-	quoted, ok := strings.CutSuffix(rest, p.after)
-	if !ok {
-		return Event{}, false
-	}
-	delta, ok := unquoteStrictly(quoted)
-	if !ok {
-		return Event{}, false
-	}
-	p.quoted = quoted
-	e := p.event
-	e.Data, e.Raw = withDelta(e.Data, delta), JSON(text[p.rawStart:len(text)-p.rawTail])
-	return e, true
-}
-
-// unquoteStrictly fails unless quoted is exactly one string of valid Unicode.
-func unquoteStrictly(quoted string) (string, bool) {
 	var small [256]byte
-	text, err := jsontext.AppendUnquote(small[:0], quoted)
-	if err != nil {
-		return "", false
+	text, err := jsontext.AppendUnquote(small[:0], p.quoted)
+	if len(text) != len(p.delta) { // every escape shortens the text
+		p.delta = string(text)
 	}
-	if len(text) == len(quoted)-2 { // every escape shortens the text
-		return quoted[1 : len(quoted)-1], true
-	}
-	return string(text), true
+	return err == nil
 }
 
 // A half is the first half of a surrogate pair that ended a part's last delta.

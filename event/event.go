@@ -12,7 +12,8 @@ type Event struct {
 	Scope Scope
 	Meta  Meta
 	// Raw is the payload as the server wrote it, unknown fields included.
-	// Marshaling keeps those fields for as long as Data agrees with Raw.
+	// Marshaling keeps those fields for as long as Data agrees with Raw. A delta
+	// has no Raw unless that says more than Data.
 	Raw JSON
 }
 

@@ -24,12 +24,12 @@ func TestRecordedEventsAreTypedAndRoundTrip(t *testing.T) {
 			Facts    []fixture.Object
 			Progress fixture.Object
 		}
-		fixture.Check(json.Unmarshal([]byte(line.Text), &stored))
+		fixture.Check(json.Unmarshal([]byte(line.Text()), &stored))
 		if stored.Progress != nil {
 			stored.Facts = append(stored.Facts, stored.Progress)
 		}
 		if line.Err != nil || len(line.Events) != len(stored.Facts) {
-			t.Fatalf("%d events, error %v, from %s", len(line.Events), line.Err, line.Text)
+			t.Fatalf("%d events, error %v, from %s", len(line.Events), line.Err, line.Text())
 		}
 		for i, e := range line.Events {
 			if _, unknown := e.Data.(event.Unknown); !unknown {

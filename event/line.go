@@ -5,8 +5,6 @@ import "errors"
 // A Line is one decoded line of a stream.
 type Line struct {
 	Kind LineKind
-	// Text is the line as written, without its line ending.
-	Text string
 	// Events holds the events of a commit or a progress line.
 	Events []Event
 	// Err says what could not be understood. A commit or progress line with an
@@ -14,6 +12,17 @@ type Line struct {
 	Err error
 	// Next is where reading continues after this line.
 	Next Checkpoint
+
+	text  string
+	frame *frame // if set, it surrounds text
+}
+
+// Text returns the line as written, without its line ending.
+func (l Line) Text() string {
+	if l.frame == nil {
+		return l.text
+	}
+	return l.frame.before + l.text + l.frame.after
 }
 
 // LineKind says what a line is.

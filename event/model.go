@@ -54,7 +54,7 @@ const (
 type ContentDelta struct {
 	PartID string      `json:"partId"`
 	Kind   ContentKind `json:"kind,omitzero"`
-	Delta  string      `json:"delta"`
+	Delta  string      `json:"delta" bind:"mark"`
 }
 
 // ContentCompleted holds a part's whole value.

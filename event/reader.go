@@ -26,8 +26,8 @@ type Reader struct {
 }
 
 const (
-	quietBuffer = 1 << 10  // held while waiting for a live stream
-	busyBuffer  = 64 << 10 // borrowed while data keeps coming
+	quietBuffer = 512      // held while waiting for a live stream
+	busyBuffer  = 32 << 10 // borrowed while data keeps coming
 )
 
 type batch struct {
@@ -78,23 +78,24 @@ func (r Reader) Batches(input io.Reader) iter.Seq2[[]Line, error] {
 
 func (b *batch) decodeAll(whole []byte, at Checkpoint, limit int, readErr error) (Checkpoint, error) {
 	for data := range bytes.Lines(whole) {
-		data = bytes.TrimSuffix(data[:len(data)-1], []byte("\r"))
+		if data = data[:len(data)-1]; len(data) > 0 && data[len(data)-1] == '\r' {
+			data = data[:len(data)-1]
+		}
 		if len(data) > limit {
 			return at, ErrLineTooLong
 		}
-		line := b.decode(data, at)
-		b.lines, at = append(b.lines, line), line.Next
+		b.lines = append(b.lines, Line{})
+		line := &b.lines[len(b.lines)-1]
+		b.decode(line, data, &at)
+		at = line.Next
 	}
 	return at, readErr
 }
 
-// recycle drops what the batch points at, so that the pool keeps no line alive.
+// recycle keeps the delta pattern, which serves any stream that it fits. The pool
+// lets go of what a batch points at within two collections.
 func (b *batch) recycle() {
-	clear(b.lines)
-	clear(b.events)
-	b.lines, b.events, b.pattern = b.lines[:0], b.events[:0], deltaPattern{}
-	b.start("", nil)
-	b.aside.Reset("", nil)
+	b.lines, b.events = b.lines[:0], b.events[:0]
 	batches.Put(b)
 }
 

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fixture"
 )
@@ -78,7 +80,7 @@ func TestLineLimit(t *testing.T) {
 	for _, limit := range []int{10, 5000, 300_000} {
 		fits := strings.Repeat("x", limit)
 		lines, err := read(event.Reader{MaxLine: limit}, strings.NewReader(fits+"\r\n"+fits+"\n"+fits+"x\n"))
-		if len(lines) != 2 || lines[1].Text != fits || !errors.Is(err, event.ErrLineTooLong) {
+		if len(lines) != 2 || lines[1].Text() != fits || !errors.Is(err, event.ErrLineTooLong) {
 			t.Errorf("limit %d: %d lines, error %v", limit, len(lines), err)
 		}
 	}
@@ -101,9 +103,14 @@ func TestSplitCharacterIsJoined(t *testing.T) {
 	}
 }
 
-// FuzzReader checks the fast paths against the general one. A reader that gets
-// one line at a time has no earlier delta to recognise, and one whose "type"
-// comes first has nothing to guess.
+// readAlone reads a line after one that leaves no delta or scope to recognise.
+func readAlone(at event.Checkpoint, text string) event.Line {
+	at.Position--
+	return fixture.Must(read(event.Reader{From: at, MaxLine: len(text) + 99}, strings.NewReader(`{"progress":{"type":"x","scope":null}}`+"\n"+text+"\r\n")))[1]
+}
+
+// FuzzReader checks the fast paths against the general one. An event whose "type"
+// comes first has nothing to guess. What is JSON at all, jsontext decides.
 func FuzzReader(f *testing.F) {
 	for _, name := range []string{"slow-reasoning", "streamed-input", "imported-history", "subagent-question"} {
 		lines := fixture.Load(name).Root
@@ -117,13 +124,18 @@ func FuzzReader(f *testing.F) {
 	f.Add(`{"at":"","facts":[{"data":{"runId":"r","x":{"type":"call.started"}},"type":"model.started"},{"data":{"callId":"c"},"type":"call.started"}]}` + "\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		together, _ := read(event.Reader{}, strings.NewReader(text))
-		apart, _ := read(event.Reader{}, iotest.OneByteReader(strings.NewReader(text)))
-		if len(together) != len(apart) {
-			t.Fatalf("%d lines, and %d one by one", len(together), len(apart))
+		if bytewise, _ := read(event.Reader{}, iotest.OneByteReader(strings.NewReader(text))); len(bytewise) != len(together) {
+			t.Fatalf("%d lines, and %d byte by byte", len(together), len(bytewise))
 		}
+		var at event.Checkpoint
 		for i, line := range together {
-			if want := apart[i]; line.Kind != want.Kind || (line.Err == nil) != (want.Err == nil) || !reflect.DeepEqual(line.Events, want.Events) {
+			want := readAlone(at, line.Text())
+			if at = want.Next; line.Kind != want.Kind || line.Text() != want.Text() || (line.Err == nil) != (want.Err == nil) || !reflect.DeepEqual(line.Events, want.Events) {
 				t.Fatalf("line %d = %+v, but alone %+v", i, line, want)
+			}
+			valid := jsontext.Value(line.Text()).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			if refused := line.Err != nil && strings.HasPrefix(line.Err.Error(), "not JSON"); refused == valid && strings.TrimSpace(line.Text()) != "" && len(line.Text()) < 10_000 {
+				t.Fatalf("jsontext says valid = %v of %+v", valid, line)
 			}
 			for _, e := range line.Events {
 				checkAgainstTypeFirst(t, e)

@@ -2,9 +2,11 @@ package reducer
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/evestore/evestore/event"
@@ -14,9 +16,16 @@ import (
 // A history is the stream's own text, by position. The strings in the tables
 // are slices of it, so keeping it costs little more than keeping them.
 type history struct {
-	facts    persist.Map[int, string]
-	progress persist.Map[int, string] // of what is not complete yet
+	facts persist.Map[int, string]
+	// progress has a list for each thing that is not complete yet, under its first
+	// position. Later versions append to the same array.
+	progress persist.Map[int, []storedLine]
 	bytes    int
+}
+
+type storedLine struct {
+	position int
+	text     string
 }
 
 // Events yields the session's events from a line on: every fact, and the
@@ -78,14 +87,14 @@ func (c *Conversation) chunks(next int) iter.Seq[[]byte] {
 // from merges facts and progress.
 func (h *history) from(start int) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		rank := h.progress.Rank(start)
+		var progress []storedLine
+		for _, lines := range h.progress.All() {
+			progress = append(progress, lines...)
+		}
+		slices.SortFunc(progress, func(a, b storedLine) int { return cmp.Compare(a.position, b.position) })
 		progressBefore := func(end int) bool {
-			for ; rank < h.progress.Len(); rank++ {
-				position, text := h.progress.At(rank)
-				if position > end {
-					break
-				}
-				if !yield(position, text) {
+			for ; len(progress) > 0 && progress[0].position < end; progress = progress[1:] {
+				if line := progress[0]; line.position >= start && !yield(line.position, line.text) {
 					return false
 				}
 			}

@@ -24,6 +24,7 @@ import (
 type layout struct {
 	messages List[*Message]
 	turns    map[string]*turnLayout
+	recent   *turnLayout
 	chain    []*turnLayout // the conversation
 	dirty    []*turnLayout
 }
@@ -66,6 +67,9 @@ type group struct {
 }
 
 func (l *layout) turn(id string) *turnLayout {
+	if l.recent != nil && l.recent.id == id {
+		return l.recent
+	}
 	t := l.turns[id]
 	if t == nil {
 		start := &group{line: -1}
@@ -73,6 +77,7 @@ func (l *layout) turn(id string) *turnLayout {
 		t = &turnLayout{id: id, groups: append(make([]*group, 0, 2), start)}
 		set(&l.turns, id, t)
 	}
+	l.recent = t
 	return t
 }
 

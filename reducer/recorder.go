@@ -1,6 +1,8 @@
 package reducer
 
 import (
+	"sync"
+
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fold"
 	"github.com/evestore/evestore/internal/persist"
@@ -11,7 +13,8 @@ import (
 type recorder struct {
 	history history
 	fresh   []progressLine
-	kept    map[progressID][]int
+	spare   *[]progressLine    // where fresh came from
+	kept    map[progressID]int // keys in history.progress
 }
 
 // A progressID names what a progress record previews.
@@ -30,9 +33,10 @@ const (
 
 type progressLine struct {
 	progressID
-	position int
-	text     string
+	line event.Line
 }
+
+var spareLines = sync.Pool{New: func() any { return new([]progressLine) }}
 
 func previewed(id string, isCall bool) progressID {
 	if isCall {
@@ -41,8 +45,8 @@ func previewed(id string, isCall bool) progressID {
 	return progressID{id, partText}
 }
 
-func progressOf(e event.Event) (progressID, bool) {
-	switch data := e.Data.(type) {
+func progressOf(data event.Data) (progressID, bool) {
+	switch data := data.(type) {
 	case event.ContentDelta:
 		return progressID{data.PartID, partText}, true
 	case event.CallInput:
@@ -53,17 +57,31 @@ func progressOf(e event.Event) (progressID, bool) {
 	return progressID{}, false
 }
 
-func (r *recorder) record(e persist.Edit, line event.Line) {
+func (r *recorder) record(e persist.Edit, line *event.Line, now *fold.Tables) {
 	if len(line.Events) == 0 {
 		return
 	}
-	position := line.Next.Position - 1
-	if id, ok := progressOf(line.Events[0]); ok {
-		r.fresh = append(r.fresh, progressLine{id, position, line.Text})
+	if id, ok := progressOf(line.Events[0].Data); ok {
+		if r.spare == nil {
+			r.spare = spareLines.Get().(*[]progressLine)
+			r.fresh = *r.spare
+		}
+		r.fresh = append(r.fresh, progressLine{id, *line})
+		r.fresh[len(r.fresh)-1].line.Events = nil // they are reused
 		return
 	}
-	r.history.facts.Set(e, position, line.Text)
-	r.history.bytes += len(line.Text)
+	text := line.Text()
+	r.history.facts.Set(e, line.Next.Position-1, text)
+	r.history.bytes += len(text)
+
+	// Most progress is for what the next commit completes.
+	if n := len(r.fresh); n > 0 {
+		id := r.fresh[n-1].progressID
+		for _, open := openSince(id, now); !open && n > 0 && r.fresh[n-1].progressID == id; {
+			n--
+		}
+		r.fresh = r.fresh[:n]
+	}
 }
 
 // keepOpenProgress stores the fresh lines that still show in the tables.
@@ -71,24 +89,23 @@ func (r *recorder) keepOpenProgress(e persist.Edit, now *fold.Tables) {
 	for fresh := r.fresh; len(fresh) > 0; {
 		id := fresh[0].progressID
 		since, open := openSince(id, now)
-		var kept []int
-		if open {
-			kept = r.kept[id]
-		}
+		kept := r.linesOf(id)
 		for ; len(fresh) > 0 && fresh[0].progressID == id; fresh = fresh[1:] {
-			if line := fresh[0]; open && line.position >= since {
-				r.history.progress.Set(e, line.position, line.text)
-				r.history.bytes += len(line.text)
-				kept = append(kept, line.position)
+			if position := fresh[0].line.Next.Position - 1; open && position >= since {
+				text := fresh[0].line.Text()
+				r.history.bytes += len(text)
+				kept = append(kept, storedLine{position, text})
 			}
 		}
 		if len(kept) > 0 {
-			set(&r.kept, id, kept)
+			set(&r.kept, id, kept[0].position)
+			r.history.progress.Set(e, kept[0].position, kept)
 		}
 	}
-	clear(r.fresh)
-	if r.fresh = r.fresh[:0]; now.ActiveTurn() == nil {
-		r.fresh = nil
+	if r.spare != nil {
+		*r.spare = r.fresh[:0]
+		spareLines.Put(r.spare)
+		r.fresh, r.spare = nil, nil
 	}
 }
 
@@ -103,12 +120,21 @@ func openSince(id progressID, now *fold.Tables) (line int, open bool) {
 	return 0, false
 }
 
+func (r *recorder) linesOf(id progressID) (lines []storedLine) {
+	if key, ok := r.kept[id]; ok {
+		lines, _ = r.history.progress.Get(key)
+	}
+	return lines
+}
+
 // release drops the progress of something that is now complete.
 func (r *recorder) release(e persist.Edit, id progressID) {
-	for _, position := range r.kept[id] {
-		text, _ := r.history.progress.Get(position)
-		r.history.bytes -= len(text)
-		r.history.progress.Delete(e, position)
+	lines := r.linesOf(id)
+	for _, line := range lines {
+		r.history.bytes -= len(line.text)
 	}
-	delete(r.kept, id)
+	if len(lines) > 0 {
+		r.history.progress.Delete(e, lines[0].position)
+		delete(r.kept, id)
+	}
 }

@@ -46,7 +46,7 @@ func (r *Reducer) Apply(line event.Line) bool {
 	}
 	r.begin()
 	r.folder.Apply(line.Events)
-	r.recorder.record(r.edit, line)
+	r.recorder.record(r.edit, &line, &r.folder.Tables)
 	r.checkpoint, r.folder.Position = line.Next, line.Next.Position
 	return true
 }

@@ -123,7 +123,7 @@ func TestUnchangedMessagesKeepTheirIdentity(t *testing.T) {
 			r.Apply(line)
 			for _, m := range r.Conversation().Messages().All() {
 				if old := seen[m.ID()]; old != nil && old != m && bytes.Equal(fixture.Must(old.MarshalJSON()), fixture.Must(m.MarshalJSON())) {
-					t.Errorf("%s: %s was replaced by its equal at %s", rec.Name, m.ID(), line.Text)
+					t.Errorf("%s: %s was replaced by its equal at %s", rec.Name, m.ID(), line.Text())
 				}
 				seen[m.ID()] = m
 			}

@@ -17,7 +17,7 @@ func (r *Reducer) Replay(events []event.Event) error {
 	next := 0
 	for _, line := range lines {
 		meta := line[len(line)-1].Meta
-		if id, ok := progressOf(line[0]); ok && meta.Position.Line < completed[id] {
+		if id, ok := progressOf(line[0].Data); ok && meta.Position.Line < completed[id] {
 			continue
 		}
 		text, err := event.MarshalLine(line...)

@@ -43,8 +43,8 @@ func (c *Conversation) Transcript(limit int) Transcript {
 	out := Transcript{Messages: []TranscriptMessage{}}
 	for _, part := range t.Parts.All() {
 		isReply := part.Kind == event.ContentText && part.Phase == event.PhaseReply && !part.Interrupted
-		if isReply && counts(part.Seq, part.TurnID) && !t.Abandoned(part.RunID) {
-			intakes = out.addIntakes(intakes, part.Seq)
+		if isReply && counts(int(part.Seq), part.TurnID) && !t.Abandoned(part.RunID) {
+			intakes = out.addIntakes(intakes, int(part.Seq))
 			text, _ := part.Value.Text()
 			out.add(Assistant, text)
 		}

@@ -14,10 +14,12 @@ import (
 // the very reader that feeds it.
 type callbacks struct {
 	opts *Options
+	// held waits, under the store's lock, for the snapshot that shows its cause.
+	held []*calls
 
-	mu           sync.Mutex
-	queue, ready []*calls
-	running      bool
+	mu      sync.Mutex
+	ready   []*calls
+	running bool
 }
 
 // calls is a run of events, and then perhaps one other callback.
@@ -26,27 +28,30 @@ type calls struct {
 	then   func()
 }
 
-const eventsPerRun = 128
+const eventsPerRun = 64
 
-var spareCalls = sync.Pool{New: func() any { return new(calls) }}
+var spareCalls = sync.Pool{New: func() any { return &calls{events: make([]event.Event, 0, eventsPerRun)} }}
 
-func (c *callbacks) add(events []event.Event, then func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if n := len(c.queue); n == 0 || c.queue[n-1].then != nil || len(c.queue[n-1].events) >= eventsPerRun {
-		c.queue = append(c.queue, spareCalls.Get().(*calls))
+func (c *callbacks) hold(events []event.Event, then func()) {
+	if n := len(c.held); n == 0 || c.held[n-1].then != nil || len(c.held[n-1].events)+len(events) > eventsPerRun {
+		c.held = append(c.held, spareCalls.Get().(*calls))
 	}
-	last := c.queue[len(c.queue)-1]
+	last := c.held[len(c.held)-1]
 	last.events, last.then = append(last.events, events...), then
 }
 
-// wake starts on what was added. It is separate so that callbacks come after the
-// snapshot that shows their cause.
-func (c *callbacks) wake() {
+// release lets what was held run.
+func (c *callbacks) release() {
+	if len(c.held) > 0 {
+		c.start(c.held...)
+		c.held = nil
+	}
+}
+
+func (c *callbacks) start(more ...*calls) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.ready, c.queue = append(c.ready, c.queue...), nil
-	if len(c.ready) > 0 && !c.running {
+	if c.ready = append(c.ready, more...); !c.running {
 		c.running = true
 		go c.run()
 	}
@@ -62,8 +67,12 @@ func (c *callbacks) run() {
 			return
 		}
 		for _, next := range ready {
-			for i := range next.events {
-				c.guard("OnEvent", func() { c.opts.OnEvent(next.events[i]) })
+			for i := 0; i < len(next.events); i++ { // a panic costs only its own event
+				c.guard("OnEvent", func() {
+					for ; i < len(next.events); i++ {
+						c.opts.OnEvent(next.events[i])
+					}
+				})
 			}
 			if next.then != nil {
 				next.then()
@@ -77,7 +86,7 @@ func (c *callbacks) run() {
 
 func (c *callbacks) events(events []event.Event) {
 	if c.opts.OnEvent != nil {
-		c.add(events, nil)
+		c.hold(events, nil)
 	}
 }
 
@@ -91,7 +100,7 @@ func (c *callbacks) sessionChange(cursor client.Cursor) {
 
 func enqueue[T any](c *callbacks, name string, callback func(T), arg T) {
 	if callback != nil {
-		c.add(nil, func() { c.guard(name, func() { callback(arg) }) })
+		c.hold(nil, func() { c.guard(name, func() { callback(arg) }) })
 	}
 }
 
@@ -108,9 +117,8 @@ func (c *callbacks) guard(name string, run func()) {
 		if c.opts.Logger != nil {
 			c.opts.Logger.Error(err.Error(), "stack", string(debug.Stack()))
 		}
-		if name != onError {
-			c.error(err)
-			c.wake()
+		if name != onError && c.opts.OnError != nil {
+			c.start(&calls{then: func() { c.guard(onError, func() { c.opts.OnError(err) }) }})
 		}
 	}()
 	run()

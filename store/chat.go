@@ -121,7 +121,7 @@ func (c *chat) sync() {
 	if old != nil && old.cursor != c.cursor {
 		c.store.callbacks.sessionChange(c.cursor)
 	}
-	c.store.callbacks.wake()
+	c.store.callbacks.release()
 }
 
 func (c *chat) pending() bool { return c.commands > 0 || len(c.outbox.items) > 0 }

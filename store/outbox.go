@@ -145,9 +145,9 @@ func (o *outbox) answers(interactionID string) bool {
 
 // receiptFor returns the receipt to wait for if a line may hold a message of ours
 // that cannot be recognised yet.
-func (o *outbox) receiptFor(line event.Line) <-chan struct{} {
+func (o *outbox) receiptFor(line []event.Event) <-chan struct{} {
 	for _, item := range o.items {
-		if item.receipt != nil && o.optimistic && slices.ContainsFunc(line.Events, func(e event.Event) bool {
+		if item.receipt != nil && o.optimistic && slices.ContainsFunc(line, func(e event.Event) bool {
 			consumed, ok := e.Data.(event.DeliveryConsumed)
 			return ok && len(consumed.Parts) > 0 && !o.has(consumed.DeliveryID)
 		}) {

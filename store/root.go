@@ -30,6 +30,9 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	reader *client.Reader
+
+	unpublished int // lines
+	published   time.Time
 }
 
 func (r *rootReader) failed() bool { return r.connection.State == Closed && r.connection.Err != nil }
@@ -51,7 +54,7 @@ func (r *rootReader) steer(needed, observed bool) {
 		r.run.ctx, r.run.cancel = context.WithCancel(r.chat.ctx)
 		r.caughtUp, r.resuming, r.fresh = r.fresh, !r.fresh && !r.chat.pending(), false
 		r.connection = Connection{State: Connecting}
-		go r.run.read(!r.caughtUp)
+		go r.run.read(!r.caughtUp, r.caughtUp)
 	case !wanted && r.run != nil:
 		r.stop(nil)
 	}
@@ -62,20 +65,29 @@ func (r *rootReader) stop(err error) {
 	r.run, r.resuming, r.connection = nil, false, Connection{Closed, err}
 }
 
-// locked makes a change unless the run is over, and reports whether it goes on.
+// locked makes and publishes a change unless the run is over, and reports whether
+// it goes on.
 func (r *run) locked(change func()) bool {
+	return r.lockedIf(func() bool {
+		change()
+		return true
+	})
+}
+
+func (r *run) lockedIf(change func() (publish bool)) bool {
 	c := r.chat
 	c.store.mu.Lock()
 	defer c.store.mu.Unlock()
-	if r.run == r {
-		change()
+	if r.run == r && change() {
+		r.unpublished, r.published = 0, time.Now()
 		c.sync()
 	}
 	return r.run == r
 }
 
-func (r *run) read(bounded bool) {
-	reached := false
+// read reads to the present end if bounded, and then live. reached means that the
+// server has answered before.
+func (r *run) read(bounded, reached bool) {
 	for {
 		var from event.Checkpoint
 		if !bounded {
@@ -99,8 +111,9 @@ func (r *run) read(bounded bool) {
 			r.locked(func() { r.connection = Connection{Reconnecting, err} })
 			_ = pace.Sleep(r.ctx, pace.Jitter(outagePause)) // the next round sees a stop
 		case err == nil && bounded:
-			bounded = false
 			r.locked(func() { r.caughtUp, r.resuming, r.chat.err = true, false, r.chat.recordedFailure() })
+			go r.read(false, true) // a quiet stream should not hold the stack that catching up grew
+			return
 		default:
 			r.locked(func() {
 				err = cmp.Or(err, errStreamClosed)
@@ -111,7 +124,11 @@ func (r *run) read(bounded bool) {
 	}
 }
 
-const outagePause = 5 * time.Second
+const (
+	outagePause = 5 * time.Second
+	// Each snapshot wakes its watchers, so catching up makes one only this often.
+	catchUpLines, catchUpInterval = 8192, 50 * time.Millisecond
+)
 
 var errStreamClosed = errors.New("store: the stream closed, and reconnecting is disabled")
 
@@ -130,12 +147,14 @@ func (r *run) commit(batch client.Batch, live bool) bool {
 	lines := batch.Lines
 	for mayHold := true; ; mayHold = false {
 		var receipt <-chan struct{}
-		if !r.locked(func() {
+		if !r.lockedIf(func() bool {
 			if r.connection = (Connection{State: Live}); batch.Retry != nil {
 				r.connection = Connection{Reconnecting, batch.Retry}
 			}
+			r.unpublished += len(lines)
 			lines, receipt = r.fold(lines, live, mayHold)
 			r.ended = batch.Ended && len(lines) == 0
+			return live || len(batch.Lines) == 0 || r.unpublished >= catchUpLines || time.Since(r.published) >= catchUpInterval
 		}) || len(lines) == 0 {
 			return r.ctx.Err() == nil
 		}
@@ -150,13 +169,14 @@ func (r *run) commit(batch client.Batch, live bool) bool {
 // receipt has not come, since showing it now would show it twice.
 func (r *run) fold(lines []event.Line, live, mayHold bool) (rest []event.Line, receipt <-chan struct{}) {
 	c := r.chat
-	for i, line := range lines {
+	for i := range lines {
+		line := &lines[i]
 		if mayHold {
-			if receipt := c.outbox.receiptFor(line); receipt != nil {
+			if receipt := c.outbox.receiptFor(line.Events); receipt != nil {
 				return lines[i:], receipt
 			}
 		}
-		if !c.reducer.Apply(line) {
+		if !c.reducer.Apply(*line) {
 			continue
 		}
 		c.store.callbacks.events(line.Events)
@@ -170,8 +190,8 @@ func (r *run) fold(lines []event.Line, live, mayHold bool) (rest []event.Line, r
 // react keeps the error up to date, and reports what ends live.
 func (r *run) react(events []event.Event, live bool) {
 	c, finished := r.chat, 0
-	for _, e := range events {
-		switch e.Data.(type) {
+	for i := range events {
+		switch events[i].Data.(type) {
 		case event.TurnStarted:
 			if live {
 				c.err = nil
@@ -186,7 +206,7 @@ func (r *run) react(events []event.Event, live bool) {
 			continue
 		}
 		if live {
-			if err := client.FailureOf(e); err != nil {
+			if err := client.FailureOf(events[i]); err != nil {
 				c.fail(err)
 			}
 		}

@@ -73,7 +73,7 @@ func (f *fileFold) take(line event.Line) error {
 		return fmt.Errorf("line %d: %w", f.number, line.Err)
 	case errors.Is(line.Err, event.ErrOldFormat):
 		return fmt.Errorf("not an eve stream of version %d: line %d is a bare event, as in version 26", event.StreamVersion, f.number)
-	case strings.HasPrefix(line.Text, `{"$eve":"archive"`):
+	case strings.HasPrefix(line.Text(), `{"$eve":"archive"`):
 		return errors.New("this is an archive; open it with -archive")
 	case line.Err != nil && len(f.flaws) < maxFlaws:
 		f.flaws = append(f.flaws, fmt.Errorf("line %d: %w", f.number, line.Err))
@@ -84,6 +84,6 @@ func (f *fileFold) take(line event.Line) error {
 	}
 	f.Apply(line)
 	f.understood = f.understood || len(line.Events) > 0 || line.Kind == event.LineCommit && line.Err == nil
-	f.heartbeat = f.heartbeat || line.Kind >= event.LineSkipped && strings.TrimSpace(line.Text) != ""
+	f.heartbeat = f.heartbeat || line.Kind >= event.LineSkipped && strings.TrimSpace(line.Text()) != ""
 	return nil
 }

@@ -40,6 +40,16 @@ func (p Planner) For(t reflect.Type) Plan {
 
 // Number reads a number as JavaScript does.
 func (r *Reader) Number() float64 {
+	// A short whole number is most of them, and cannot be malformed.
+	r.Peek()
+	text, whole, end := r.text[r.at:], 0, 0
+	for ; end < min(len(text), 9) && '0' <= text[end] && text[end] <= '9'; end++ {
+		whole = 10*whole + int(text[end]-'0')
+	}
+	if end > 0 && end < len(text) && (text[0] != '0' || end == 1) && (text[end] == ',' || text[end] == '}') {
+		r.at += end
+		return float64(whole)
+	}
 	raw := r.Raw()
 	n, err := strconv.ParseFloat(raw, 64)
 	if err != nil {
@@ -64,7 +74,7 @@ func (p Planner) slice(t reflect.Type) Plan {
 			return
 		}
 		into.Set(empty)
-		for i := 0; r.More(); i++ {
+		for i := 0; r.More(']'); i++ {
 			into.Grow(1)
 			into.SetLen(i + 1)
 			item(r, into.Index(i))
@@ -76,22 +86,34 @@ func (p Planner) object(t reflect.Type) Plan {
 	names, plans := make([]string, t.NumField()), make([]Plan, t.NumField())
 	for i := range names {
 		names[i], _, _ = strings.Cut(t.Field(i).Tag.Get("json"), ",")
-		plans[i] = p.For(t.Field(i).Type)
+		if plans[i] = p.For(t.Field(i).Type); t.Field(i).Tag.Get("bind") == "mark" {
+			plans[i] = marked(plans[i])
+		}
 	}
 	return func(r *Reader, into reflect.Value) {
 		if !r.Enter('{') {
 			return
 		}
 	members:
-		for r.More() {
-			name := r.Text()
+		for r.More('}') {
+			name := r.Name()
 			for i := range names {
 				if names[i] == name {
 					plans[i](r, into.Field(i))
 					continue members
 				}
 			}
+			r.Skipped = true
 			r.Raw()
 		}
+	}
+}
+
+func marked(plan Plan) Plan {
+	return func(r *Reader, into reflect.Value) {
+		r.Peek()
+		r.Marked.Start = r.at
+		plan(r, into)
+		r.Marked.End = r.at
 	}
 }

@@ -37,7 +37,7 @@ func (f *Folder) requestCall(data event.CallRequested) {
 		call.TurnID = latest.ID
 	}
 	f.OpenCalls.Add(f.edit, i)
-	f.dropPreview(call.ID, true)
+	f.dropPreview(f.Preview(call.ID, true))
 }
 
 func (f *Folder) editRare(i int) *RareCall {

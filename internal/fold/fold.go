@@ -11,9 +11,10 @@ import (
 // A Folder applies lines to its own copy of some tables.
 type Folder struct {
 	Tables
-	edit persist.Edit
-	line int
-	at   event.Timestamp
+	edit    persist.Edit
+	line    int
+	at      event.Timestamp
+	backlog backlog
 }
 
 // From returns a Folder that continues from tables and leaves them as they are.
@@ -21,6 +22,7 @@ func From(tables Tables) Folder { return Folder{Tables: tables, edit: persist.Ne
 
 // Publish returns the tables as they stand. Later lines do not change them.
 func (f *Folder) Publish() Tables {
+	f.writeBacklog()
 	f.edit = persist.NewEdit()
 	return f.Tables
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/evestore/evestore/event"
-	"github.com/evestore/evestore/internal/persist"
 )
 
 // A Preview is the text so far of a part, or of a call's input.
@@ -14,7 +13,6 @@ type Preview struct {
 	Text string
 	*Announcement
 	buffer *buffer
-	edit   persist.Edit
 }
 
 // Announcement is what a preview's first record said.
@@ -24,6 +22,8 @@ type Announcement struct {
 	IsCall     bool
 	// TurnID is empty unless the run is a step of a turn.
 	Placement
+
+	key int64
 }
 
 // A buffer is shared by the versions of a preview, whose texts are its prefixes.
@@ -77,26 +77,48 @@ func (f *Folder) announce(a *Announcement, text string) {
 	if a.Line = f.line; run != nil && run.Step != noStep {
 		a.TurnID, a.Step = run.TurnID, run.Step
 	}
-	f.Previews.Set(f.edit, previewKey(a.ID, a.IsCall), &Preview{Text: text, Announcement: a})
+	a.key = previewKey(a.ID, a.IsCall)
+	f.Previews.Set(f.edit, a.key, &Preview{Text: text, Announcement: a})
+}
+
+// A backlog is the deltas that one preview has had since it was last written. In
+// a batch most previews complete before anyone sees them, and are never joined.
+type backlog struct {
+	of    *Announcement
+	texts []string
 }
 
 // extend reports whether the preview's key was taken.
 func (f *Folder) extend(id string, isCall bool, text string) bool {
-	key := previewKey(id, isCall)
-	p, ok := f.Previews.Get(key)
-	if !ok || p.ID != id || text == "" {
-		return ok
+	if of := f.backlog.of; of == nil || of.ID != id || of.IsCall != isCall {
+		p, ok := f.Previews.Get(previewKey(id, isCall))
+		if !ok || p.ID != id {
+			return ok
+		}
+		f.writeBacklog()
+		f.backlog.of = p.Announcement
 	}
-	if p.edit != f.edit {
-		p = &Preview{p.Text, p.Announcement, p.buffer, f.edit}
-		f.Previews.Set(f.edit, key, p)
+	if text != "" {
+		f.backlog.texts = append(f.backlog.texts, text)
 	}
-	p.append(text)
 	return true
 }
 
-// append takes time in proportion to more, not to the text.
-func (p *Preview) append(more string) {
+func (f *Folder) writeBacklog() {
+	if b := &f.backlog; len(b.texts) > 0 {
+		p, _ := f.Previews.Get(b.of.key)
+		f.Previews.Set(f.edit, b.of.key, p.extended(b.texts))
+		b.reset(b.of)
+	}
+}
+
+func (b *backlog) reset(of *Announcement) {
+	clear(b.texts)
+	b.of, b.texts = of, b.texts[:0]
+}
+
+// extended takes time in proportion to more, not to the text.
+func (p Preview) extended(more []string) *Preview {
 	if p.buffer != nil {
 		p.buffer.Lock()
 		defer p.buffer.Unlock()
@@ -104,23 +126,28 @@ func (p *Preview) append(more string) {
 	// The lengths differ if another fold from the same view wrote first.
 	if p.buffer == nil || p.buffer.Len() != len(p.Text) {
 		p.buffer = new(buffer)
-		p.buffer.Grow(256 + len(p.Text))
 		p.buffer.WriteString(p.Text)
 	}
-	p.buffer.WriteString(more)
+	for _, text := range more {
+		p.buffer.WriteString(text)
+	}
 	p.Text = p.buffer.String()
+	return &p
 }
 
-func (f *Folder) dropPreview(id string, isCall bool) {
-	if f.Preview(id, isCall) != nil {
-		f.Previews.Delete(f.edit, previewKey(id, isCall))
+func (f *Folder) dropPreview(p *Preview) {
+	if p == nil {
+		return
+	}
+	if f.Previews.Delete(f.edit, p.key); f.backlog.of == p.Announcement {
+		f.backlog.reset(nil)
 	}
 }
 
 func (f *Folder) dropPreviewsOf(runID string) {
 	for _, key := range f.Previews.Keys() {
 		if p, _ := f.Previews.Get(key); p.RunID == runID {
-			f.Previews.Delete(f.edit, key)
+			f.dropPreview(p)
 		}
 	}
 }

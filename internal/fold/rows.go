@@ -99,7 +99,7 @@ type Part struct {
 	Phase       event.Phase
 	Value       event.JSON
 	Rare        *RarePart
-	Seq         int
+	Seq         int32
 	Interrupted bool
 	// Shown is false for parts of no turn's step, such as a summary's.
 	Shown bool

@@ -41,7 +41,7 @@ func (f *Folder) completePart(data event.ContentCompleted, scope event.Scope) {
 		return
 	}
 	*part = Part{
-		ID: data.PartID, At: f.at, Seq: f.seq, RunID: data.RunID, Kind: data.Kind, Phase: data.Phase,
+		ID: data.PartID, At: f.at, Seq: int32(f.seq), RunID: data.RunID, Kind: data.Kind, Phase: data.Phase,
 		Value: data.Value, Interrupted: data.Interrupted,
 		Rare: unlessZero(RarePart{data.ValueRef, data.MediaType, data.FallbackText}),
 	}
@@ -50,7 +50,7 @@ func (f *Folder) completePart(data event.ContentCompleted, scope event.Scope) {
 	} else if run := f.Runs.Get(data.RunID); run != nil {
 		part.TurnID, part.Step, part.Shown = run.TurnID, run.Step, run.Step != noStep
 	}
-	f.dropPreview(data.PartID, false)
+	f.dropPreview(f.Preview(data.PartID, false))
 
 	t, turn := f.Turns.Find(part.TurnID)
 	if data.Phase != event.PhaseReply || !part.Shown || turn == nil || turn.Outcome != "" {

@@ -17,7 +17,6 @@ linters:
     - noctx
     - nolintlint
     - revive
-    - thelper
     - unconvert
     - unparam
     - usestdlibvars
@@ -84,6 +83,11 @@ linters:
             - {pkg: github.com/evestore/evestore/internal/, desc: "programs use the public API only"}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Tests use package fixture's helpers on nearly every line.
+      - {path: _test\.go, text: "dot-imports|ST1001"}
+issues:
+  max-same-issues: 0
 formatters:
   enable: [gofmt, goimports]
   settings:

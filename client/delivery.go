@@ -58,8 +58,9 @@ func (d *Delivery) Result(ctx context.Context) (Result, error) {
 	}
 	s, err := summarize(d.Receipt, d.events(ctx))
 	switch {
-	case d.ends && (d.reader == nil || errors.Is(err, ErrExpired)):
-		// Only an ended session loses its history, in production within a second.
+	case d.ends && (d.reader == nil || errors.Is(err, ErrExpired) || errors.Is(err, ErrStranded)):
+		// An accepted end needs no witness. In production the history is gone within
+		// a second, and a stranded session cannot be followed.
 		s = &summary{Result: Result{Receipt: d.Receipt, Status: Completed, Outcome: event.Applied, SessionEnded: true}}
 	case d.reader == nil:
 		s = &summary{Result: Result{Status: Completed, Outcome: event.Ignored}}

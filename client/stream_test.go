@@ -129,16 +129,18 @@ func TestBreakClosesTheBodyAndKeepsWholeLines(t *testing.T) {
 		c := Must(client.New(server.URL, &client.Options{HTTPClient: CountBodies(server.HTTPClient().Transport, &open)}))
 		session, d, err := c.Start(t.Context(), client.Text("stall"))
 		Check(err)
-		for e := range session.Stream(t.Context(), nil) {
-			if e.Type() == "turn.started" {
+		for e, err := range session.Stream(t.Context(), nil) {
+			if Must(e, err).Type() == "turn.started" {
 				Equal(t, "cursor in mid-line", session.Cursor().StreamIndex, e.Meta.Position.Line)
 				break
 			}
 		}
-		for range d.Stream(t.Context()) {
+		for _, err := range d.Stream(t.Context()) {
+			Check(err)
 			break
 		}
-		for range session.Batches(t.Context(), event.Checkpoint{}, nil) {
+		for _, err := range session.Batches(t.Context(), event.Checkpoint{}, nil) {
+			Check(err)
 			break
 		}
 		synctest.Wait()

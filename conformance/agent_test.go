@@ -48,9 +48,7 @@ func newChat(t *testing.T, url string) chat {
 
 func (c chat) start(m client.Message) *client.Delivery { return Must(c.Send(Context(c.t), m)) }
 
-func (c chat) await(d *client.Delivery, err error) client.Result {
-	return Must(Must(d, err).Result(Context(c.t)))
-}
+func (c chat) await(d *client.Delivery, err error) { Must(Must(d, err).Result(Context(c.t))) }
 
 func (c chat) oldestOpen() view.Interaction {
 	return c.Snapshot().View().OpenInteractions(view.InteractionFilter{})[0]
@@ -68,7 +66,9 @@ func (c chat) answerAs(user string) {
 func (c chat) signIn(code string) {
 	ask := c.oldestOpen()
 	url := strings.Replace(ask.Request.SignIn.URL, "code=ok", "code="+code, 1)
-	Check(Must(http.DefaultClient.Do(Must(http.NewRequestWithContext(Context(c.t), http.MethodGet, url, nil)))).Body.Close())
+	res, err := http.DefaultClient.Do(Must(http.NewRequestWithContext(Context(c.t), http.MethodGet, url, nil)))
+	Check(err)
+	Check(res.Body.Close())
 	Wait(c.t, c.Store, func(snap *store.Snapshot) bool {
 		_, active := snap.View().ActiveTurn()
 		return !active
@@ -248,10 +248,11 @@ func TestThirtyTwoChildrenStreamAtOnce(t *testing.T) {
 		}
 		return shortest, longest, streaming
 	}
-	_, lead, _ := lengths(Wait(t, c.Store, func(snap *store.Snapshot) bool {
-		_, _, streaming := lengths(snap)
+	var lead, streaming int
+	Wait(t, c.Store, func(snap *store.Snapshot) bool {
+		_, lead, streaming = lengths(snap)
 		return streaming == 32
-	}))
+	})
 	Wait(t, c.Store, func(snap *store.Snapshot) bool {
 		shortest, _, streaming := lengths(snap)
 		return streaming == 32 && shortest > lead

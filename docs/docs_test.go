@@ -73,7 +73,7 @@ func TestSnippetsCompile(t *testing.T) {
 		}
 	}
 	source := "package main\n"
-	for _, name := range strings.Fields("event view reducer client observe store trace patch evetest") {
+	for name := range strings.FieldsSeq("event view reducer client observe store trace patch evetest") {
 		imports = append(imports, "github.com/evestore/evestore/"+name)
 	}
 	for _, name := range imports {

@@ -121,7 +121,7 @@ func (b *lineBuffer) read(input io.Reader, limit int) ([]byte, error) {
 	switch rest := len(b.data) - b.taken; {
 	case rest > limit+len("\r"):
 		err = ErrLineTooLong
-	case rest > 0 && err == io.EOF: //nolint:errorlint // as io.Reader specifies
+	case rest > 0 && err == io.EOF:
 		err = io.ErrUnexpectedEOF
 	}
 	return b.data[:b.taken], err
@@ -131,13 +131,13 @@ func (b *lineBuffer) makeRoom(limit int) {
 	rest := b.data[b.taken:]
 	switch {
 	case len(rest) < quietBuffer && !b.full:
-		b.data = append(b.quiet, rest...)
+		b.data = b.quiet[:copy(b.quiet[:quietBuffer], rest)]
 		b.release()
 	case len(rest) < busyBuffer:
 		if b.busy == nil {
 			b.busy = buffers.Get().(*[busyBuffer]byte)
 		}
-		b.data = append(b.busy[:0], rest...)
+		b.data = b.busy[:copy(b.busy[:], rest)]
 	case b.taken > 0 || len(rest) == cap(b.data):
 		b.data = append(make([]byte, 0, min(4*len(rest), limit+len("\r\n"))), rest...)
 	}

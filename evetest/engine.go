@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 
@@ -47,23 +46,13 @@ func (e *engine) chat(session *Session) *chat {
 		e.chats, e.receipts = map[*Session]*chat{}, map[string]reply{}
 	}
 	if e.chats[session] == nil {
-		e.chats[session] = &chat{engine: e, session: session, agent: e.server.opts.Agent, name: "evetest"}
-		e.chats[session].continueFrom(session.Lines())
-	}
-	return e.chats[session]
-}
-
-// continueFrom lets a recorded session take more messages.
-func (c *chat) continueFrom(lines []string) {
-	c.started = len(lines) > 0
-	for _, line := range slices.Backward(lines) {
-		for _, e := range eventsOf(line) {
-			if turn, ok := e.Data.(event.TurnStarted); ok {
-				c.lastTurn = turn.TurnID
-				return
-			}
+		// A recorded session goes on from where its recording ends.
+		past := session.tables()
+		e.chats[session] = &chat{
+			engine: e, session: session, agent: e.server.opts.Agent, name: "evetest", started: past.Position > 0, lastTurn: past.Tip,
 		}
 	}
+	return e.chats[session]
 }
 
 func (e *engine) accept(id string, cmd command) (int, reply) {

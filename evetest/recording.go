@@ -99,7 +99,7 @@ type track struct {
 func (t track) children() (opened []event.ChildOpened) {
 	for _, line := range t.lines {
 		if strings.Contains(line, `"child.opened"`) {
-			for _, e := range eventsOf(line) {
+			for _, e := range decode(line).Events {
 				if data, ok := e.Data.(event.ChildOpened); ok {
 					opened = append(opened, data)
 				}
@@ -121,7 +121,7 @@ func timeline(tracks []track) (cues []cue) {
 	for _, t := range slices.Backward(tracks) {
 		var at event.Timestamp
 		for _, line := range t.lines {
-			if events := eventsOf(line); len(events) > 0 {
+			if events := decode(line).Events; len(events) > 0 {
 				at = max(at, events[0].Meta.At)
 			}
 			cues = append(cues, cue{t.session, line, at})

@@ -13,7 +13,9 @@ import (
 // A Session is one stream on a [Server].
 type Session struct {
 	id, key string
-	remote  bool
+
+	writing  sync.Mutex
+	fragment string
 
 	mu      sync.Mutex
 	lines   []string
@@ -56,7 +58,7 @@ func (s *Session) AddRemote(id string) *Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	child := newSession(id, "remote", s.id, id, newSession(id, "local", id).key)
-	child.remote, s.remotes[id] = true, child
+	s.remotes[id] = child
 	return child
 }
 
@@ -64,11 +66,17 @@ func (s *Session) AddRemote(id string) *Session {
 func (s *Session) ID() string { return s.id }
 
 // Append adds lines, each without its newline. They are served as they are, valid
-// or not.
+// or not. A position marker stands for the lines that it skips.
 func (s *Session) Append(lines ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, line := range lines {
+		if strings.HasPrefix(line, `{"$eve":"position"`) {
+			for next := decode(line).Next.Position; len(s.lines) < next; {
+				s.lines = append(s.lines, line)
+			}
+			continue
+		}
 		if strings.Contains(line, `"child.opened"`) || strings.Contains(line, `"session.ended"`) {
 			s.index(line)
 		}
@@ -81,7 +89,7 @@ func (s *Session) Append(lines ...string) {
 }
 
 func (s *Session) index(line string) {
-	for _, e := range eventsOf(line) {
+	for _, e := range decode(line).Events {
 		switch data := e.Data.(type) {
 		case event.ChildOpened:
 			s.opened[hop{data.SessionID, len(s.lines)}] = true
@@ -91,13 +99,25 @@ func (s *Session) index(line string) {
 	}
 }
 
-func eventsOf(line string) (events []event.Event) {
-	for lines := range (event.Reader{MaxLine: len(line)}).Batches(strings.NewReader(line + "\n")) {
-		for _, line := range lines {
-			events = append(events, line.Events...)
+func decode(text string) (line event.Line) {
+	for lines, err := range (event.Reader{MaxLine: len(text)}).Batches(strings.NewReader(text + "\n")) {
+		if err == nil {
+			line = lines[0]
+			line.Events = slices.Clone(line.Events)
 		}
 	}
-	return events
+	return line
+}
+
+// Write appends the whole lines of a stream's text, such as a conversation's WriteTo
+// gives. It keeps the rest for the next call.
+func (s *Session) Write(text []byte) (int, error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	lines := strings.Split(s.fragment+string(text), "\n")
+	s.fragment = lines[len(lines)-1]
+	s.Append(lines[:len(lines)-1]...)
+	return len(text), nil
 }
 
 // Commit adds one line: the facts, or a single progress record. It panics if they

@@ -36,7 +36,7 @@ func (c *Conversation) Events(from int) iter.Seq[event.Event] {
 		reader := event.Reader{From: event.Checkpoint{Position: max(from, 0)}}
 		for chunk := range c.chunks(reader.From.Position) {
 			reader.MaxLine = len(chunk)
-			for lines := range reader.Batches(bytes.NewReader(chunk)) {
+			for lines := range reader.Batches(bytes.NewReader(chunk)) { //nolint:errcheck // whole lines from memory cannot fail
 				for _, line := range lines {
 					for _, e := range line.Events {
 						if !yield(e) {

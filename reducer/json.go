@@ -169,7 +169,9 @@ func (w wireAgents) MarshalJSONTo(out *jsontext.Encoder) error {
 }
 
 // MarshalJSON writes {messages, agents} in the shape of eve's ConversationState.
-func (c *Conversation) MarshalJSON() ([]byte, error) { return jsonout.Marshal(c.wire()) }
+func (c *Conversation) MarshalJSON() ([]byte, error) {
+	return jsonout.Append(make([]byte, 0, c.history.bytes+1024), c.wire())
+}
 
 // MarshalJSON writes the list as an array.
 func (l List[T]) MarshalJSON() ([]byte, error) {

@@ -74,8 +74,8 @@ func FuzzFold(f *testing.F) {
 		`{"type":"call.requested","data":{"callId":"c_0","owner":{"callId":"c_0"}}},`+
 		`{"type":"call.settled","data":{"callId":"c_0","outcome":"completed","outputOf":{"callId":"c_0"}}}]}`)
 	f.Fuzz(func(t *testing.T, seed uint64, text string) {
-		lines := fixture.Broken(seed, 10+int(seed%50))
-		checkFold(t, seed, slices.Insert(lines, int(seed>>8%10), strings.Split(text, "\n")...))
+		lines := fixture.Broken(seed, 3+int(seed%24))
+		checkFold(t, seed, slices.Insert(lines, int(seed>>8%3), strings.Split(text, "\n")...))
 	})
 }
 

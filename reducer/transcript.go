@@ -26,13 +26,17 @@ type TranscriptMessage struct {
 // narration, calls or files, and starts over at a clear or an end.
 func (c *Conversation) Transcript(limit int) Transcript {
 	t := c.tables()
-	current := map[*fold.Turn]bool{nil: true} // what names no known turn stays
-	for _, turn := range t.Chain(func(int) bool { return false }) {
+	current := make([]bool, t.Turns.Len())
+	t.Chain(func(turn int) bool {
 		current[turn] = true
+		return false
+	})
+	counts := func(seq int, turnID string) bool {
+		i, turn := t.Turns.Find(turnID)
+		return seq > t.TranscriptFrom && (turn == nil || current[i])
 	}
-	counts := func(seq int, turnID string) bool { return seq > t.TranscriptFrom && current[t.Turns.Get(turnID)] }
 
-	var intakes []*fold.Intake
+	intakes := make([]*fold.Intake, 0, t.Deliveries.Len())
 	for _, d := range t.Deliveries.All() {
 		if d.Intake != nil && counts(d.Intake.Seq, d.Intake.TurnID) {
 			intakes = append(intakes, d.Intake)
@@ -40,7 +44,7 @@ func (c *Conversation) Transcript(limit int) Transcript {
 	}
 	slices.SortFunc(intakes, func(a, b *fold.Intake) int { return cmp.Compare(a.Seq, b.Seq) })
 
-	out := Transcript{Messages: []TranscriptMessage{}}
+	out := Transcript{make([]TranscriptMessage, 0, 2*len(intakes))}
 	for _, part := range t.Parts.All() {
 		isReply := part.Kind == event.ContentText && part.Phase == event.PhaseReply && !part.Interrupted
 		if isReply && counts(int(part.Seq), part.TurnID) && !t.Abandoned(part.RunID) {

@@ -150,12 +150,7 @@ func BenchmarkFrame(b *testing.B) {
 func BenchmarkDelta(b *testing.B) {
 	reducers := map[int]*reducer.Reducer{}
 	for _, turns := range []int{10, 10_000} {
-		reducers[turns] = new(reducer.Reducer)
-		for lines, err := range (event.Reader{}).Batches(strings.NewReader(Text(Turns(turns).Begin().Lines))) {
-			for _, line := range Must(lines, err) {
-				reducers[turns].Apply(line)
-			}
-		}
+		reducers[turns] = foldInBatches([]byte(Text(Turns(turns).Begin().Lines)))
 	}
 	for _, turns := range []int{10, 10_000} {
 		b.Run(fmt.Sprint(turns), func(b *testing.B) {
@@ -186,15 +181,7 @@ func BenchmarkFloor(b *testing.B) {
 		"decode": func() {
 			(event.Reader{}).Batches(bytes.NewReader(stream))(func([]event.Line, error) bool { return true })
 		},
-		"fold": func() {
-			var r reducer.Reducer
-			for lines := range (event.Reader{}).Batches(bytes.NewReader(stream)) {
-				for _, line := range lines {
-					r.Apply(line)
-				}
-				r.Conversation()
-			}
-		},
+		"fold": func() { foldInBatches(stream) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(stream)))
@@ -204,4 +191,15 @@ func BenchmarkFloor(b *testing.B) {
 			}
 		})
 	}
+}
+
+func foldInBatches(stream []byte) *reducer.Reducer {
+	r := new(reducer.Reducer)
+	for lines, err := range (event.Reader{}).Batches(bytes.NewReader(stream)) {
+		for _, line := range Must(lines, err) {
+			r.Apply(line)
+		}
+		r.Conversation()
+	}
+	return r
 }

@@ -47,7 +47,7 @@ func simulatedTrees() (trees []evetest.Recording) {
 		tail = append(tail, strings.Replace(tail[2], Word, text, 1))
 	}
 	for i, tree := range trees {
-		trees[i].Root = append(tree.Root, tail...)
+		trees[i].Root = slices.Concat(tree.Root, tail)
 		for id, lines := range tree.Children {
 			tree.Children[id] = append(lines, tail...)
 		}

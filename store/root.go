@@ -54,7 +54,7 @@ func (r *rootReader) steer(needed, observed bool) {
 		r.run.ctx, r.run.cancel = context.WithCancel(r.chat.ctx)
 		r.caughtUp, r.resuming, r.fresh = r.fresh, !r.fresh && !r.chat.pending(), false
 		r.connection = Connection{State: Connecting}
-		go r.run.read(!r.caughtUp, r.caughtUp)
+		go r.run.read(!r.caughtUp)
 	case !wanted && r.run != nil:
 		r.stop(nil)
 	}
@@ -85,9 +85,8 @@ func (r *run) lockedIf(change func() (publish bool)) bool {
 	return r.run == r
 }
 
-// read reads to the present end if bounded, and then live. reached means that the
-// server has answered before.
-func (r *run) read(bounded, reached bool) {
+// read reads to the present end if bounded, and then live.
+func (r *run) read(bounded bool) {
 	for {
 		var from event.Checkpoint
 		if !bounded {
@@ -101,18 +100,18 @@ func (r *run) read(bounded, reached bool) {
 			if err = readErr; err != nil || !r.commit(batch, !bounded) {
 				break
 			}
-			if reached = reached || batch.Retry == nil; !bounded && len(batch.Lines) > 0 {
+			if !bounded && len(batch.Lines) > 0 {
 				r.askFollowWhile()
 			}
 		}
 		switch {
-		case reached && errors.Is(err, client.ErrGaveUp):
-			// The server was there before, so this is an outage and not a mistake.
+		case !bounded && errors.Is(err, client.ErrGaveUp):
+			// The server was there to catch up with, so this is an outage and not a mistake.
 			r.locked(func() { r.connection = Connection{Reconnecting, err} })
 			_ = pace.Sleep(r.ctx, pace.Jitter(outagePause)) // the next round sees a stop
 		case err == nil && bounded:
 			r.locked(func() { r.caughtUp, r.resuming, r.chat.err = true, false, r.chat.recordedFailure() })
-			go r.read(false, true) // a quiet stream should not hold the stack that catching up grew
+			go r.read(false) // a quiet stream should not hold the stack that catching up grew
 			return
 		default:
 			r.locked(func() {

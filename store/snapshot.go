@@ -129,7 +129,8 @@ func (s *Snapshot) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(head[:len(head)-1], []byte(","), body[1:]), nil
+	head[len(head)-1] = ','
+	return slices.Replace(body, 0, len("{"), head...), nil
 }
 
 // MarshalJSON writes the state's name and the error's text.

@@ -82,10 +82,10 @@ func (s *Store) Wait(ctx context.Context, done func(*Snapshot) bool) (*Snapshot,
 	return s.Snapshot(), cmp.Or(ctx.Err(), ErrClosed)
 }
 
-// CaughtUp, for [Store.Wait], holds once the root has been read to the end that it
+// CaughtUp is a condition for [Store.Wait]: the root has been read to the end that it
 // had when reading began.
 func CaughtUp(snap *Snapshot) bool { return snap.caughtUp }
 
-// TreeCaughtUp, for [Store.Wait], holds once the root and every selected descendant
-// have caught up, or for a descendant proved unavailable. They may still be working.
+// TreeCaughtUp is a condition for [Store.Wait]: the root has caught up, and so has
+// every selected descendant that is not unavailable. They may still be working.
 func TreeCaughtUp(snap *Snapshot) bool { return snap.caughtUp && snap.treeCaughtUp }

@@ -89,12 +89,12 @@ func (m *lagMeter) look(id string, c *reducer.Conversation, now time.Time) {
 func (j *job) lag() result {
 	s := j.openTree(store.Options{})
 	j.following(1)
-	time.Sleep(j.QuietMs * time.Millisecond)
+	time.Sleep(time.Duration(j.QuietMs) * time.Millisecond)
 	meter, notifications, elapsed := lagMeter{read: map[string]int{}, awake: map[string]time.Time{}}, -1, stopwatch()
 	wait := j.until(s, func(snap *store.Snapshot) bool {
 		notifications++
 		meter.look("root", snap.Conversation(), time.Now())
-		for end := time.Now().Add(j.BusyMs * time.Millisecond); time.Now().Before(end); {
+		for end := time.Now().Add(time.Duration(j.BusyMs) * time.Millisecond); time.Now().Before(end); {
 			continue // the subscriber is busy, not asleep
 		}
 		return meter.seen >= j.Deltas
@@ -116,11 +116,11 @@ type Idle struct {
 
 func (j *job) idle() result {
 	s := j.openTree(store.Options{})
-	time.Sleep(j.SettleMs * time.Millisecond)
+	time.Sleep(time.Duration(j.SettleMs) * time.Millisecond)
 	var notifications atomic.Int64
 	s.Subscribe(func(*store.Snapshot) { notifications.Add(1) })
 	before, elapsed := j.stats().Requests, stopwatch()
-	time.Sleep(j.WindowMs * time.Millisecond)
+	time.Sleep(time.Duration(j.WindowMs) * time.Millisecond)
 	r := elapsed()
 	scale := 60e3 / r.WallMs
 	return result{Idle: &Idle{float64(j.stats().Requests-before) * scale, r.CPUMs * scale, float64(notifications.Load()-1) * scale}}

@@ -24,7 +24,7 @@ type job struct {
 	Kind, URL, Dir                      string
 	Lines, Deltas, LiveTurns, Stores    int
 	Deadline                            int64
-	QuietMs, BusyMs, SettleMs, WindowMs time.Duration
+	QuietMs, BusyMs, SettleMs, WindowMs int64
 	Always                              bool
 
 	ctx context.Context

@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/evestore/evestore/client"
-	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/evetest"
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/store"
-	"github.com/evestore/evestore/view"
 )
 
 var demoSuggestions = []Suggestion{
@@ -49,76 +44,11 @@ func putBack(server *evetest.Server, snap *store.Snapshot) error {
 		sessions[child.SessionID] = child.Observation.Conversation
 	}
 	for id, conversation := range sessions {
-		lines, err := storedLines(conversation)
-		if err != nil {
+		session := server.AddSession(id)
+		if _, err := conversation.WriteTo(session); err != nil {
 			return err
 		}
-		cancelOpenWork(server.Play(id, evetest.Recording{Root: lines}, 0), conversation.View())
+		session.Interrupt() // the script that would have finished its turn is gone
 	}
 	return nil
-}
-
-// storedLines returns a session's lines at their old positions. A conversation
-// drops finished deltas and the server counts lines, so empty commits fill the gaps.
-func storedLines(conversation *reducer.Conversation) ([]string, error) {
-	var stream bytes.Buffer
-	if _, err := conversation.WriteTo(&stream); err != nil {
-		return nil, err
-	}
-	lines := slices.Repeat([]string{`{"facts":[]}`}, conversation.View().Position())
-	for batch, err := range (event.Reader{}).Batches(&stream) {
-		if err != nil {
-			return nil, err
-		}
-		for _, line := range batch {
-			if len(line.Events) > 0 {
-				lines[line.Next.Position-1] = line.Text
-			}
-		}
-	}
-	return lines, nil
-}
-
-// cancelOpenWork settles what was under way at the last exit. The script that would
-// have finished it is gone, so the chat would stay busy for ever.
-func cancelOpenWork(session *evetest.Session, v *view.View) {
-	var facts []event.Data
-	turn, open := v.ActiveTurn()
-	if open {
-		facts = cancellationOf(turn.TurnID, v)
-	}
-	for _, d := range v.Deliveries(view.DeliveryFilter{}) {
-		if d.Status != view.StatusSettled {
-			facts = append(facts, event.DeliverySettled{DeliveryID: d.DeliveryID, Outcome: event.Handled, TurnID: d.TurnID})
-		}
-	}
-	if len(facts) > 0 {
-		session.CommitIn(event.Scope{TurnID: turn.TurnID}, facts...)
-	}
-}
-
-func cancellationOf(turnID string, v *view.View) (facts []event.Data) {
-	for _, p := range v.ContentPreviews(view.PreviewFilter{}) {
-		text, _ := json.Marshal(p.Text) // strings always marshal
-		facts = append(facts, event.ContentCompleted{
-			PartID: p.PartID, RunID: p.RunID, Kind: p.Kind, Phase: event.PhaseNarration, Value: event.JSON(text), Interrupted: true,
-		})
-	}
-	for _, i := range v.OpenInteractions(view.InteractionFilter{}) {
-		facts = append(facts, event.InteractionSettled{InteractionID: i.InteractionID, Outcome: event.Interrupted})
-	}
-	for _, call := range v.Calls(view.CallFilter{TurnID: turnID}) {
-		if call.Outcome == "" {
-			facts = append(facts, event.CallSettled{CallID: call.CallID, Outcome: event.Interrupted})
-		}
-	}
-	for _, task := range v.Tasks(view.TaskFilter{State: view.TaskWorking}) {
-		facts = append(facts, event.TaskEnded{TaskID: task.TaskID, Outcome: event.Cancelled})
-	}
-	for _, run := range v.Runs(view.RunFilter{TurnID: turnID}) {
-		if run.Status != view.StatusSettled {
-			facts = append(facts, event.ModelSettled{RunID: run.RunID, Outcome: event.Interrupted})
-		}
-	}
-	return append(facts, event.TurnSettled{TurnID: turnID, Outcome: event.Cancelled})
 }

@@ -43,7 +43,8 @@ func newComposer(suggestions []string, send func(string), stop func()) *composer
 
 func (c *composer) update(snap *store.Snapshot) {
 	// A turn that waits for a person leaves the store idle, and can still be stopped.
-	switch stoppable := snap.Status() == store.Busy || hasOpenTurn(snap.Conversation()); {
+	_, open := snap.View().ActiveTurn()
+	switch stoppable := open || snap.Status() == store.Busy; {
 	case stoppable != c.stop.Disabled():
 	case stoppable:
 		c.stop.Enable()

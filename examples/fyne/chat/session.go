@@ -79,13 +79,11 @@ func (s *Session) connect(cfg Config) (*client.Client, error) {
 func (s *Session) Close() error {
 	s.cancel()
 	s.commands.Wait()
-	var stopErr error
 	if s.demo != nil {
 		defer s.demo.server.Close()
-		stopErr = stopAllTurns(s.store)
 	}
 	s.store.Close()
-	return errors.Join(stopErr, s.archive.close(s.store))
+	return s.archive.close(s.store)
 }
 
 func (s *Session) send(text string) {

@@ -2,6 +2,7 @@ package event
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"sync"
 
@@ -68,6 +69,10 @@ func customPlan(p bind.Planner, t reflect.Type) bind.Plan {
 	switch {
 	case t == reflect.TypeFor[JSON]():
 		return func(r *bind.Reader, into reflect.Value) { into.SetString(r.Raw()) }
+	case t == reflect.TypeFor[Outcome]():
+		return keyword(Outcome.known)
+	case t == reflect.TypeFor[ContentKind]():
+		return keyword(ContentKind.known)
 	case t == reflect.TypeFor[Ref]():
 		return func(r *bind.Reader, into reflect.Value) {
 			ref := readRef(r)
@@ -86,6 +91,17 @@ func customPlan(p bind.Planner, t reflect.Type) bind.Plan {
 		}
 	}
 	return nil
+}
+
+// keyword keeps a word that it does not know, but reports it: an unknown outcome
+// shows as a failure, and an unknown kind not at all.
+func keyword[T ~string](known func(T) bool) bind.Plan {
+	return func(r *bind.Reader, into reflect.Value) {
+		word := r.Text()
+		if into.SetString(word); word != "" && !known(T(word)) && r.Mismatch == nil {
+			r.Mismatch = fmt.Errorf("%.40q is no known %s", word, into.Type().Name())
+		}
+	}
 }
 
 // readRef takes the first member of a known kind, or else the first member.

@@ -40,6 +40,10 @@ const (
 	ContentFile      ContentKind = "file"
 )
 
+func (k ContentKind) known() bool {
+	return k == ContentText || k == ContentReasoning || k == ContentResult || k == ContentFile
+}
+
 // Phase tells a turn's answer from what the model says on the way.
 type Phase string
 

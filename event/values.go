@@ -140,6 +140,15 @@ const (
 	Expired       Outcome = "expired"
 )
 
+func (o Outcome) known() bool {
+	switch o {
+	case Completed, Failed, Cancelled, Interrupted, Abandoned, Rejected, Handled, AwaitingInput,
+		Applied, Ignored, Refused, Accepted, Declined, Invalid, Withdrawn, Expired:
+		return true
+	}
+	return false
+}
+
 // ErrorInfo is a failure that the server recorded. The zero value is none.
 type ErrorInfo struct {
 	Code    string `json:"code"`

@@ -138,7 +138,7 @@ func (u update) entries() {
 	}
 	slices.Sort(calls)
 	for _, i := range u.withSharers(slices.Compact(calls)) {
-		u.call(u.now.Calls.At(i))
+		u.call(i)
 	}
 }
 
@@ -193,12 +193,14 @@ func (u update) part(i int) {
 	})
 }
 
-func (u update) call(row *fold.Call) {
+func (u update) call(i int) {
+	row := u.now.Calls.At(i)
 	if row.Outcome != "" {
 		u.recorder.release(u.edit, progressID{row.ID, callOutput})
 	}
 	u.setEntry(&row.Placement, func(old Part) Part {
-		if row.Outcome == event.Abandoned || u.now.Abandoned(row.RunID) {
+		run := u.now.Runs.Get(row.RunID) // it owns no call that came before it
+		if row.Outcome == event.Abandoned || run != nil && run.Outcome == event.Abandoned && i >= int(run.FirstCall) {
 			return nil
 		}
 		call, _ := u.view.Call(row.ID)

@@ -79,8 +79,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		Equal(t, name, evetrace(Context(t), text, "-json", "-file", "-").json(t), rec.Expected("expected.json"))
 	}
-	for text, position := range map[string]string{clean[:len(clean)-9]: `"position":13,`, "oops\n" + clean: `"position":15,`} {
-		if r := evetrace(Context(t), text, "-json", "-file", "-"); r.code != 0 || !strings.Contains(r.stdout, position) || !strings.Contains(r.stderr, "not JSON") {
+	for text, position := range map[string]string{
+		clean[:len(clean)-9]: `"position":13,`, "oops\n" + clean: `"position":15,`, strings.Replace(clean, `"completed"`, `"Completed"`, 1): `"position":14,`,
+	} {
+		if r := evetrace(Context(t), text, "-json", "-file", "-"); r.code != 0 || !strings.Contains(r.stdout, position) || !strings.Contains(r.stderr, "not understood") {
 			t.Errorf("want %s and a warning: %+v", position, r)
 		}
 	}

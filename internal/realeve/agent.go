@@ -11,8 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -26,6 +26,9 @@ const (
 	Development Mode = "dev"
 	Production  Mode = "start"
 )
+
+// announced matches the ready line. Early releases word it differently.
+var announced = regexp.MustCompile(`(ready|listening) at`)
 
 // An Agent is the scripted agent, on loopback.
 type Agent struct {
@@ -94,7 +97,7 @@ func (a *Agent) Restart() error {
 	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		// In development, a request before this line may never be answered.
 		said, _ = os.ReadFile(log.Name())
-		if (a.mode == Production || strings.Contains(string(said), "ready at")) && a.healthy() {
+		if (a.mode == Production || announced.Match(said)) && a.healthy() {
 			return nil
 		}
 	}

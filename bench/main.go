@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench runs eve's TypeScript store and this one on the same work, and prints how
-// they compare. It needs Node 24, and takes about five minutes.
+// they compare. It needs Node 24, and takes a few minutes.
 //
 //	go run ./bench [-only REGEXP] [-reps 5]
 package main

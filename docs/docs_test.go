@@ -95,7 +95,8 @@ func TestSnippetsCompile(t *testing.T) {
 func checkQuoted(t *testing.T, page, body string) {
 	t.Helper()
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	for _, file := range Must(filepath.Glob(filepath.Join(filepath.Dir(page), "*.go"))) {
+	files := func(pattern string) []string { return Must(filepath.Glob(filepath.Join(filepath.Dir(page), pattern))) }
+	for _, file := range append(files("*.go"), files("*/*.go")...) {
 		if strings.Contains(squeeze(string(Must(os.ReadFile(file)))), squeeze(body)) {
 			return
 		}

@@ -82,12 +82,17 @@ func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
 }
 
 func foldArchived(into *reducer.Reducer, session archive.Session) error {
+	unrendered := 0
 	for lines, err := range (event.Reader{MaxLine: len(session.Text)}).Batches(bytes.NewReader(session.Text)) {
 		if err != nil {
 			return err
 		}
 		for _, line := range lines {
 			into.Apply(line)
+		}
+		if unrendered += len(lines); unrendered >= catchUpLines {
+			into.Conversation() // or the deltas of a long open reply would pile up in the reducer
+			unrendered = 0
 		}
 	}
 	if got := into.Checkpoint().Position; got != session.Position {

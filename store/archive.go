@@ -82,17 +82,18 @@ func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
 }
 
 func foldArchived(into *reducer.Reducer, session archive.Session) error {
-	unrendered := 0
+	deltas := 0 // in a row
 	for lines, err := range (event.Reader{MaxLine: len(session.Text)}).Batches(bytes.NewReader(session.Text)) {
 		if err != nil {
 			return err
 		}
 		for _, line := range lines {
 			into.Apply(line)
-		}
-		if unrendered += len(lines); unrendered >= catchUpLines {
-			into.Conversation() // or the deltas of a long open reply would pile up in the reducer
-			unrendered = 0
+			if deltas++; line.Kind != event.LineProgress {
+				deltas = 0
+			} else if deltas%catchUpLines == 0 {
+				into.Conversation() // or the deltas of a long open reply would pile up in the reducer
+			}
 		}
 	}
 	if got := into.Checkpoint().Position; got != session.Position {

@@ -88,15 +88,16 @@ func (c *chat) steer() {
 	observed := usable && s.observers > 0
 	c.root.steer(usable && (c.holds > 0 || c.outbox.awaitsStream()), observed)
 	if observed && !c.treeRunning {
-		c.tree.Start(c.reader())
+		c.tree.Start(&c.attach().Reader)
 	} else if !observed && c.treeRunning {
 		c.tree.Stop()
 	}
 	c.treeRunning = observed
 }
 
-func (c *chat) reader() *client.Reader {
-	return &c.store.client.With(c.headers.apply).Attach(c.cursor).Reader
+// attach returns a handle at the store's position, with the last message's headers.
+func (c *chat) attach() *client.Session {
+	return c.store.client.With(c.headers.apply).Attach(c.cursor)
 }
 
 // sync follows every change. It steers the readers and publishes a snapshot.

@@ -77,7 +77,7 @@ func (op *operation) explain(err error) error {
 // session returns a handle at the store's position.
 func (op *operation) session() (session *client.Session, err error) {
 	op.locked(func() {
-		if session = op.store.client.With(op.headers.apply).Attach(op.cursor); op.tree == nil {
+		if session = op.attach(); op.tree == nil {
 			err = ErrNoSession
 		}
 	})

@@ -50,7 +50,7 @@ func (r *rootReader) steer(needed, observed bool) {
 	}
 	switch wanted := (needed || observed && !r.dormant) && !r.ended && !r.failed(); {
 	case wanted && r.run == nil:
-		r.run = &run{rootReader: r, reader: r.chat.reader()}
+		r.run = &run{rootReader: r, reader: &r.chat.attach().Reader}
 		r.run.ctx, r.run.cancel = context.WithCancel(r.chat.ctx)
 		r.caughtUp, r.resuming, r.fresh = r.fresh, !r.fresh && !r.chat.pending(), false
 		r.connection = Connection{State: Connecting}

@@ -73,9 +73,9 @@ func TestCredentialsAreResolvedForEveryRequest(t *testing.T) {
 		count++
 		return fmt.Sprint(" t", count, "\n"), nil
 	}
-	headersOf := func(auth client.Auth, extra http.Header) (got [2]string) {
+	headersOf := func(auth client.Auth, extra http.Header) (got []string) {
 		c := stub("http://h", client.Options{Auth: auth, Header: http.Header{"authorization": {"fixed"}}}, func(r *http.Request) (int, http.Header, string) {
-			got = [2]string{r.Header.Get("Authorization"), r.Header.Get("X-Vercel-Trusted-Oidc-Idp-Token")}
+			got = []string{r.Header.Get("Authorization"), r.Header.Get("X-Vercel-Trusted-Oidc-Idp-Token")}
 			return 202, nil, receipt
 		})
 		for range 2 {
@@ -201,9 +201,9 @@ func TestRequestBodies(t *testing.T) {
 	Must(session.Send(ctx, client.Text("", client.FilePart{MediaType: "a/b", URL: "https://files.test/a"})))
 	Must(session.CancelTurn(ctx, ""))
 	Must(session.End(ctx, "why"))
-	Equal(t, "bodies", bodies, event.JSON(`[{"message":"hi","turnPolicy":"queue","clientContext":["a"],"inbox":"saved"},
+	SameJSON(t, "bodies", bodies, event.JSON(`[{"message":"hi","turnPolicy":"queue","clientContext":["a"],"inbox":"saved"},
 		{"message":[{"type":"file","mediaType":"a/b","data":"https://files.test/a"}],"inbox":"new"},{"turnId":null},{"reason":"why"}]`))
-	Equal(t, "cursor", session.Cursor(), event.JSON(`{"sessionId":"s","streamIndex":3,"inbox":"new"}`))
+	SameJSON(t, "cursor", session.Cursor(), event.JSON(`{"sessionId":"s","streamIndex":3,"inbox":"new"}`))
 }
 
 func TestInfo(t *testing.T) {
@@ -211,6 +211,9 @@ func TestInfo(t *testing.T) {
 		return stub("http://h", client.Options{}, func(*http.Request) (int, http.Header, string) { return 200, nil, body }).Info(t.Context())
 	}
 	got := Must(info(`{"version":5,"agent":{"name":"a","model":{"id":"m"}},"tools":{"static":[{"name":"t","requiresApproval":true}]}}`))
-	Equal(t, "info", []any{got.Name, got.ModelID, got.Tools[0].Name, got.Tools[0].RequiresApproval}, []any{"a", "m", "t", true})
+	Equal(t, "info: name", got.Name, "a")
+	Equal(t, "info: model id", got.ModelID, "m")
+	Equal(t, "info: tool", got.Tools[0].Name, "t")
+	Equal(t, "info: requires approval", got.Tools[0].RequiresApproval, true)
 	Is(t, Err(info(`{"version":6,"tools":[]}`)), errors.ErrUnsupported)
 }

@@ -95,7 +95,8 @@ func TestReconnectPolicy(t *testing.T) {
 			var times []time.Duration
 			_, session := play(t, inTurn(&times, slices.Repeat([]evetest.Fault{c.fault}, 20)...), "end")
 			_, err := drain(t.Context(), session, &c.opts)
-			Equal(t, name, []any{len(times), err != nil}, []any{c.requests, c.fails})
+			Equal(t, name+": requests", len(times), c.requests)
+			Equal(t, name+": fails", err != nil, c.fails)
 		})
 	}
 }
@@ -110,7 +111,8 @@ func TestHealthyStreamLastsAndRenewsAtOnce(t *testing.T) {
 		defer cancel()
 		_, err := drain(ctx, Must(client.New(server.URL, &client.Options{HTTPClient: &impatient})).Attach(client.Cursor{SessionID: "root"}), nil)
 		Is(t, err, context.DeadlineExceeded)
-		Equal(t, "requests, and the time of the last", []any{len(times), times[len(times)-1]}, []any{61, time.Hour})
+		Equal(t, "requests", len(times), 61)
+		Equal(t, "the time of the last", times[len(times)-1], time.Hour)
 	})
 }
 
@@ -144,7 +146,8 @@ func TestBreakClosesTheBodyAndKeepsWholeLines(t *testing.T) {
 			break
 		}
 		synctest.Wait()
-		Equal(t, "open bodies and streams", []int{int(open.Load()), server.Stats().OpenStreams}, []int{0, 0})
+		Equal(t, "open bodies", int(open.Load()), 0)
+		Equal(t, "streams", server.Stats().OpenStreams, 0)
 	})
 }
 
@@ -157,7 +160,9 @@ func TestBadLines(t *testing.T) {
 		opts := client.Options{HTTPClient: server.HTTPClient(), MaxLine: 100, Logger: slog.New(slog.NewTextHandler(&log, nil))}
 		events, err := drain(t.Context(), Must(client.New(server.URL, &opts)).Attach(client.Cursor{SessionID: "root"}), nil)
 		Is(t, err, event.ErrLineTooLong)
-		Equal(t, "event, requests, log", []any{events[0].Meta.Position.Line, server.Stats().Requests, strings.Count(log.String(), "line=0")}, []int{1, 1, 1})
+		Equal(t, "event", events[0].Meta.Position.Line, 1)
+		Equal(t, "requests", server.Stats().Requests, 1)
+		Equal(t, "log", strings.Count(log.String(), "line=0"), 1)
 	})
 }
 
@@ -198,7 +203,8 @@ func TestFirstMessageRunsOnceForAnyCaller(t *testing.T) {
 				_, d, err := c.Start(t.Context(), client.Text("hi"))
 				Must(Must(d, err).Result(t.Context()))
 				synctest.Wait()
-				Equal(t, "turns and faults", []int{int(turns.Load()), server.Stats().Faults}, []int{1, 3})
+				Equal(t, "turns", int(turns.Load()), 1)
+				Equal(t, "faults", server.Stats().Faults, 3)
 			})
 		}
 	}

@@ -68,11 +68,24 @@ func first[T event.Data](events iter.Seq2[event.Event, error]) (event.Event, T) 
 	panic("the stream ended without the event")
 }
 
-func outcome(t *testing.T) func(*client.Delivery, error) []any {
+// An ending is how a delivery settled.
+type ending struct {
+	Status       client.Status
+	Outcome      event.Outcome
+	SessionEnded bool
+}
+
+var (
+	handled = ending{Status: client.Completed, Outcome: event.Handled}
+	applied = ending{Status: client.Completed, Outcome: event.Applied}
+	ignored = ending{Status: client.Completed, Outcome: event.Ignored}
+)
+
+func outcome(t *testing.T) func(*client.Delivery, error) ending {
 	t.Helper()
-	return func(d *client.Delivery, err error) []any {
+	return func(d *client.Delivery, err error) ending {
 		res := Must(Must(d, err).Result(Context(t)))
-		return []any{res.Status, res.Outcome, res.SessionEnded}
+		return ending{Status: res.Status, Outcome: res.Outcome, SessionEnded: res.SessionEnded}
 	}
 }
 
@@ -91,7 +104,10 @@ func twoTurns(t *testing.T, s subject) {
 	Equal(t, "first reply", Must(d.Result(Context(t))).Reply, "You said: hello")
 	// A stale cursor must not bring the first turn's result back.
 	res := Send(t, s.client.Attach(client.Cursor{SessionID: d.SessionID}), "say <b>é🙂</b>")
-	Equal(t, "second result", []any{res.Status, res.Outcome, res.Reply, res.Err}, []any{"completed", "handled", "<b>é🙂</b>", nil})
+	Equal(t, "second result: status", res.Status, "completed")
+	Equal(t, "second result: outcome", res.Outcome, "handled")
+	Equal(t, "second result: reply", res.Reply, "<b>é🙂</b>")
+	Equal(t, "second result: err", res.Err, nil)
 	if session.Cursor().StreamIndex == 0 {
 		t.Error("the cursor did not advance")
 	}
@@ -145,9 +161,12 @@ func approval(t *testing.T, s subject) {
 	for option, state := range map[string]view.CallState{event.OptionApprove: view.CallCompleted, event.OptionDeny: view.CallRejected} {
 		res := Send(t, s, "approval")
 		ask := res.Interactions[0]
-		Equal(t, "request", []any{res.Status, ask.Request.Kind, ask.Call.Name, s.view(t).Idle()}, []any{"awaiting-input", "approval", "deploy", true})
+		Equal(t, "request: status", res.Status, "awaiting-input")
+		Equal(t, "request: kind", ask.Request.Kind, "approval")
+		Equal(t, "request: name", ask.Call.Name, "deploy")
+		Equal(t, "request: idle", s.view(t).Idle(), true)
 		answer := event.Answer{InteractionID: ask.InteractionID, OptionID: option}
-		Equal(t, "result", outcome(t)(s.Respond(Context(t), answer)), []any{"completed", "handled", false})
+		Equal(t, "result", outcome(t)(s.Respond(Context(t), answer)), handled)
 		call, _ := s.view(t).Call(ask.Call.CallID)
 		Equal(t, "state", call.State, state)
 	}
@@ -167,11 +186,13 @@ func failedTurn(t *testing.T, s subject) {
 	res := Send(t, s, "fail Half")
 	Is(t, res.Err, client.ErrTurnFailed)
 	failure, _ := errors.AsType[client.Failure](res.Err)
-	Equal(t, "failure", []any{res.Status, res.Reply, failure.Info.Code}, []any{"failed", "", "MODEL_CALL_FAILED"})
+	Equal(t, "failure: status", res.Status, "failed")
+	Equal(t, "failure: reply", res.Reply, "")
+	Equal(t, "failure: code", failure.Info.Code, "MODEL_CALL_FAILED")
 }
 
 func cancelling(t *testing.T, s subject) {
-	ctx, ignored, applied := Context(t), []any{"completed", "ignored", false}, []any{"completed", "applied", false}
+	ctx := Context(t)
 	for _, guarded := range []bool{true, false} {
 		d := Must(s.Send(ctx, client.Text("stall")))
 		delta, _ := first[event.ContentDelta](d.Stream(ctx))
@@ -180,7 +201,7 @@ func cancelling(t *testing.T, s subject) {
 		} else {
 			Equal(t, "unguarded", outcome(t)(s.Cancel(ctx)), applied)
 		}
-		Equal(t, "the message", outcome(t)(d, nil), []any{"cancelled", "handled", false})
+		Equal(t, "the message", outcome(t)(d, nil), ending{Status: client.Cancelled, Outcome: event.Handled})
 	}
 	Send(t, s, "approval")
 	Equal(t, "null guard", outcome(t)(s.CancelTurn(ctx, "")), ignored)
@@ -200,11 +221,11 @@ func queueing(t *testing.T, s subject) {
 func controls(t *testing.T, s subject) {
 	ctx := Context(t)
 	Send(t, s, "hello")
-	Equal(t, "compact", outcome(t)(s.Compact(ctx)), []any{"completed", "applied", false})
+	Equal(t, "compact", outcome(t)(s.Compact(ctx)), applied)
 	Equal(t, "turns after compact", len(s.view(t).Conversation()), 1)
-	Equal(t, "clear", outcome(t)(s.Clear(ctx)), []any{"completed", "applied", false})
+	Equal(t, "clear", outcome(t)(s.Clear(ctx)), applied)
 	Equal(t, "turns after clear", len(s.view(t).Conversation()), 0)
-	Equal(t, "end", outcome(t)(s.End(ctx, "done")), []any{"completed", "applied", true})
+	Equal(t, "end", outcome(t)(s.End(ctx, "done")), ending{Status: client.Completed, Outcome: event.Applied, SessionEnded: true})
 	all := collect(s.Stream(ctx, &client.StreamOptions{StartIndex: new(0)}))
 	Equal(t, "a live read ends with", all[len(all)-1].Type(), "session.ended")
 	Is(t, Err(s.Send(ctx, client.Text("hello"))), client.ErrNotActive)
@@ -215,7 +236,10 @@ func attachments(t *testing.T, s subject) {
 	m.ClientContext = struct{ Page string }{"/billing"}
 	_, consumed := first[event.DeliveryConsumed](Must(s.Send(Context(t), m)).Stream(Context(t)))
 	file := consumed.Parts[1]
-	Equal(t, "file", []any{file.Kind, file.MediaType, file.Filename, file.Size}, []any{"file", "text/csv", "a.csv", 8})
+	Equal(t, "file: kind", file.Kind, "file")
+	Equal(t, "file: media type", file.MediaType, "text/csv")
+	Equal(t, "file: filename", file.Filename, "a.csv")
+	Equal(t, "file: size", file.Size, event.Some[int64](8))
 }
 
 func structuredOutput(t *testing.T, s subject) {
@@ -229,7 +253,7 @@ func structuredOutput(t *testing.T, s subject) {
 	Equal(t, "by type", Must(got, err), want)
 	m := client.Text("hello")
 	m.OutputSchema = `{"type":"object"}`
-	Equal(t, "by schema", Must(Must(s.Send(Context(t), m)).Result(Context(t))).Data, want)
+	SameJSON(t, "by schema", Must(Must(s.Send(Context(t), m)).Result(Context(t))).Data, want)
 }
 
 func children(t *testing.T, s subject) {
@@ -249,10 +273,11 @@ func lostReplies(t *testing.T, s subject) {
 	session, d, err := lossy.Start(ctx, client.Text("approval"))
 	s.Session = Must(session, err)
 	answer := event.Answer{InteractionID: Must(d.Result(ctx)).Interactions[0].InteractionID, OptionID: event.OptionApprove}
-	Equal(t, "answer", outcome(t)(s.Respond(ctx, answer)), []any{"completed", "handled", false})
+	Equal(t, "answer", outcome(t)(s.Respond(ctx, answer)), handled)
 	Send(t, s, "hello")
 	v := s.view(t)
-	Equal(t, "turns and deliveries", []int{len(v.Turns()), len(v.Deliveries(view.DeliveryFilter{}))}, []int{2, 3})
+	Equal(t, "turns", len(v.Turns()), 2)
+	Equal(t, "deliveries", len(v.Deliveries(view.DeliveryFilter{})), 3)
 	Is(t, Err(s.Compact(ctx)), client.ErrOutcomeUnknown)
 	Is(t, Err(s.Clear(ctx)), client.ErrOutcomeUnknown)
 	Is(t, Err(s.Cancel(ctx)), client.ErrOutcomeUnknown)

@@ -40,16 +40,16 @@ func TestRecordedEventsAreTypedAndRoundTrip(t *testing.T) {
 				"at": e.Meta.At, "endOfLine": i == len(stored.Facts)-1,
 				"position": fixture.Object{"line": line.Next.Position - 1, "index": i},
 			}
-			fixture.Equal(t, "marshaled", e, want)
+			fixture.SameJSON(t, "marshaled", e, want)
 
 			var back event.Event
 			fixture.Check(json.Unmarshal(fixture.Must(json.Marshal(e)), &back))
-			fixture.Equal(t, "unmarshaled", back, want)
+			fixture.SameJSON(t, "unmarshaled", back, want)
 
 			// The typed fields alone hold all but one field that eve does not document.
 			fixture.Visit(want, func(o fixture.Object) { delete(o, "decision") })
 			back.Raw = ""
-			fixture.Equal(t, "typed", back, want)
+			fixture.SameJSON(t, "typed", back, want)
 		}
 	}
 	if len(types) != 31 {

@@ -23,7 +23,9 @@ func TestAConversationCanBePutBackAtAnyLine(t *testing.T) {
 
 				s := Observe(t, c, store.Options{SessionID: "root", Events: Events(lines[:cut+1])})
 				reply, snap := Send(t, s, "say next").Reply, s.Snapshot()
-				Equal(t, fmt.Sprint(name, " at ", cut), []any{reply, snap.Status(), snap.Messages().Len()}, []any{"next", "idle", saved.Messages().Len() + 2})
+				Equal(t, fmt.Sprint(name, " at ", cut)+": reply", reply, "next")
+				Equal(t, fmt.Sprint(name, " at ", cut)+": status", snap.Status(), "idle")
+				Equal(t, fmt.Sprint(name, " at ", cut)+": messages", snap.Messages().Len(), saved.Messages().Len()+2)
 			})
 		}
 	}

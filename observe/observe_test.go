@@ -106,7 +106,9 @@ func TestEndedChildrenCostNothing(t *testing.T) {
 		}
 		before := s.Stats().Requests
 		time.Sleep(time.Hour)
-		Equal(s, "requests, streams, children", []any{s.Stats().Requests - before, s.Stats().OpenStreams, s.tally()}, []any{0, 1, map[string]int{"caught-up": 4}})
+		Equal(s, "requests", s.Stats().Requests-before, 0)
+		Equal(s, "streams", s.Stats().OpenStreams, 1)
+		Equal(s, "children", s.tally(), map[string]int{"caught-up": 4})
 	})
 }
 
@@ -152,7 +154,9 @@ func TestWorkingChildTakesTheLongestQuietStream(t *testing.T) {
 		s.AddSession("busy").Commit(newTurn)
 		s.Session("root").Commit(opens("busy"))
 		time.Sleep(time.Second)
-		Equal(s, "which are live", []bool{s.lag("busy", noise) == 0, s.lag("root.0", noise) == 0, s.lag("root.1", noise) == 0}, []bool{true, true, false})
+		Equal(s, "the working child is live", s.lag("busy", noise) == 0, true)
+		Equal(s, "the newly quiet child is live", s.lag("root.0", noise) == 0, true)
+		Equal(s, "the longest quiet child is live", s.lag("root.1", noise) == 0, false)
 	})
 }
 
@@ -204,7 +208,8 @@ func TestAliasesCyclesAndRemoteTwins(t *testing.T) {
 		Equal(s, "children", s.tally(), map[string]int{"caught-up": 6, "unavailable cycle": 1, "not-followed cycle": 2})
 		Equal(s, "streams", s.Stats().LiveStreams, 6)
 		Equal(s, "one shared conversation", s.child("root.0", "shared") == s.child("root.1", "shared"), true)
-		Equal(s, "twins", []int{s.child("root.0", "twin").Position(), s.child("root.1", "twin").Conversation.Messages().Len()}, []int{1, 2})
+		Equal(s, "twins: position", s.child("root.0", "twin").Position(), 1)
+		Equal(s, "twins: messages", s.child("root.1", "twin").Conversation.Messages().Len(), 2)
 	})
 }
 
@@ -220,7 +225,7 @@ func TestFailingChildKeepsItsDataAndDisturbsNobody(t *testing.T) {
 	watch(t, server, Tree(5, 1), store.Options{}, func(s scene) {
 		failing.Store(true)
 		time.Sleep(61 * time.Second)
-		Equal(s, "while it may pass", s.tally()["interrupted transport"], 1)
+		SameJSON(s, "while it may pass", s.tally()["interrupted transport"], 1)
 		time.Sleep(time.Minute)
 		Equal(s, "children", s.tally(), map[string]int{
 			"unavailable unauthorized": 1, "unavailable expired": 1, "unavailable unsupported": 1, "unavailable transport": 1, "caught-up": 1,
@@ -229,7 +234,8 @@ func TestFailingChildKeepsItsDataAndDisturbsNobody(t *testing.T) {
 		for _, agent := range snap.Walk() {
 			Equal(s, "messages kept", agent.Observation.Conversation.Messages().Len(), 2)
 		}
-		Equal(s, "root's error and sibling's lag", []any{snap.Err(), s.lag("root.4", noise)}, []any{nil, 0})
+		Equal(s, "root's error", snap.Err(), nil)
+		Equal(s, "sibling's lag", s.lag("root.4", noise), 0)
 		failing.Store(false)
 		s.lag("root.3", noise)
 	})
@@ -248,14 +254,18 @@ func TestSelectionCanChange(t *testing.T) {
 	}
 	watch(t, evetest.Options{}, Tree(1, 3), store.Options{FollowAgents: upTo(1)}, func(s scene) {
 		s.lag("root.0", noise)
-		Equal(s, "at first", []any{s.tally(), slices.Clone(asked)}, []any{map[string]int{"caught-up": 1, "not-followed predicate": 1}, []string{"root.0@1", "root.0.0@2"}})
+		Equal(s, "at first: tally", s.tally(), map[string]int{"caught-up": 1, "not-followed predicate": 1})
+		Equal(s, "at first: asked", slices.Clone(asked), []string{"root.0@1", "root.0.0@2"})
 		before := s.Stats().Requests
 		s.store.FollowAgents(upTo(3))
-		Equal(s, "expanded", []any{s.tally(), s.Stats().Requests - before}, []any{map[string]int{"caught-up": 3}, 4})
+		Equal(s, "expanded: tally", s.tally(), map[string]int{"caught-up": 3})
+		Equal(s, "expanded: requests", s.Stats().Requests-before, 4)
 		s.store.FollowAgents(upTo(1))
-		Equal(s, "collapsed", []any{s.tally(), s.Stats().LiveStreams}, []any{map[string]int{"caught-up": 1, "interrupted detached": 2}, 2})
+		Equal(s, "collapsed: tally", s.tally(), map[string]int{"caught-up": 1, "interrupted detached": 2})
+		Equal(s, "collapsed: live streams", s.Stats().LiveStreams, 2)
 		s.store.FollowAgents(nil)
-		Equal(s, "none", []any{s.tally(), s.Stats().LiveStreams}, []any{map[string]int{"interrupted detached": 3}, 1})
+		Equal(s, "none: tally", s.tally(), map[string]int{"interrupted detached": 3})
+		Equal(s, "none: live streams", s.Stats().LiveStreams, 1)
 	})
 }
 
@@ -273,7 +283,8 @@ func TestTreeWaitsForALaggingChild(t *testing.T) {
 		stall.Store(true)
 		Send(s, s.store, "delegate say all done")
 		for _, agent := range Wait(s.T, s.store, store.TreeCaughtUp).Walk() {
-			Equal(s, "the child's reply", []any{agent.Observation.Conversation.Messages().Last().Text(), s.Stats().Faults}, []any{"all done", 1})
+			Equal(s, "the child's reply: text", agent.Observation.Conversation.Messages().Last().Text(), "all done")
+			Equal(s, "the child's reply: faults", s.Stats().Faults, 1)
 		}
 	})
 }

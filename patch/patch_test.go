@@ -109,11 +109,11 @@ func TestChangesAndPatchesRebuildTheState(t *testing.T) {
 			if p := JSON(step.Patch).(Object); i == 0 {
 				state = p["state"].(Object)
 			} else {
-				Equal(t, "from", p["from"], state["revision"])
+				SameJSON(t, "from", p["from"], state["revision"])
 				apply(state, p["ops"].([]any)).(Object)["revision"] = p["to"]
 			}
-			Equal(t, string(step.Patch), state, step.State)
-			Equal(t, "change sets", mirror.Apply(history[i].ChangesSince(old)), MirrorOf(history[i].Conversation()))
+			SameJSON(t, string(step.Patch), state, step.State)
+			SameJSON(t, "change sets", mirror.Apply(history[i].ChangesSince(old)), MirrorOf(history[i].Conversation()))
 			old = history[i]
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 func checkChanges(t *testing.T, old, now *reducer.Conversation) {
 	t.Helper()
-	fixture.Equal(t, "rebuilt from changes", fixture.MirrorOf(old).Apply(now.ChangesSince(old)), fixture.MirrorOf(now))
+	fixture.SameJSON(t, "rebuilt from changes", fixture.MirrorOf(old).Apply(now.ChangesSince(old)), fixture.MirrorOf(now))
 }
 
 func TestOneDeltaIsOneAppend(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 
 func TestRecordingsMatchEve(t *testing.T) {
 	for _, rec := range fixture.Recordings() {
-		fixture.Equal(t, rec.Name, fixture.Describe(fixture.Fold(rec.Root)), rec.Expected("expected.json"))
+		fixture.SameJSON(t, rec.Name, fixture.Describe(fixture.Fold(rec.Root)), rec.Expected("expected.json"))
 	}
 }
 
@@ -37,15 +37,15 @@ func checkFold(t *testing.T, seed uint64, lines []string) {
 			batched.Apply(replayed)
 		}
 		if r.IntN(12) == 0 {
-			fixture.Equal(t, fmt.Sprintf("seed %d: batches, at line %d", seed, i), batched.Conversation(), c)
+			fixture.SameJSON(t, fmt.Sprintf("seed %d: batches, at line %d", seed, i), batched.Conversation(), c)
 			kept, keptJSON = append(kept, c), append(keptJSON, fixture.Must(json.Marshal(fixture.Describe(c))))
 		}
 	}
 	whole := fixture.Fold(lines)
 	want := fixture.Everything(whole)
-	fixture.Equal(t, fmt.Sprintf("seed %d: line by line", seed), fixture.Everything(single.Conversation()), want)
+	fixture.SameJSON(t, fmt.Sprintf("seed %d: line by line", seed), fixture.Everything(single.Conversation()), want)
 	for i, c := range kept {
-		fixture.Equal(t, fmt.Sprintf("seed %d: a kept snapshot", seed), fixture.Describe(c), json.RawMessage(keptJSON[i]))
+		fixture.SameJSON(t, fmt.Sprintf("seed %d: a kept snapshot", seed), fixture.Describe(c), json.RawMessage(keptJSON[i]))
 		checkChanges(t, c, kept[r.IntN(len(kept))])
 	}
 	if drawn := trace.Of(whole).Draw(trace.Style{Height: 5}); strings.Count(drawn, "\n") > 5 {
@@ -85,11 +85,11 @@ func TestWrittenHistoryFoldsToTheSameState(t *testing.T) {
 		c := fixture.Fold(lines)
 		var stream bytes.Buffer
 		fixture.Must(c.WriteTo(&stream))
-		fixture.Equal(t, "written", fixture.Everything(fixture.Fold(strings.Split(stream.String(), "\n"))), fixture.Everything(c))
+		fixture.SameJSON(t, "written", fixture.Everything(fixture.Fold(strings.Split(stream.String(), "\n"))), fixture.Everything(c))
 
 		var saved []event.Event
 		fixture.Check(json.Unmarshal(fixture.Must(json.Marshal(fixture.Events(lines))), &saved))
-		fixture.Equal(t, "saved events", fixture.Describe(fixture.Must(reducer.Of(saved...))), fixture.Describe(c))
+		fixture.SameJSON(t, "saved events", fixture.Describe(fixture.Must(reducer.Of(saved...))), fixture.Describe(c))
 	}
 }
 
@@ -145,7 +145,7 @@ func TestPartsShareNothingThatCanChange(t *testing.T) {
 	before := fixture.JSON(c)
 	ask := c.Messages().Last().Parts().At(0).(reducer.ToolPart).Interaction()
 	ask.Status, ask.Request.Options[0].ID = view.StatusSettled, "changed"
-	fixture.Equal(t, "the conversation", c, before)
+	fixture.SameJSON(t, "the conversation", c, before)
 }
 
 func TestReadersRunBesideTheWriter(t *testing.T) {

@@ -62,9 +62,11 @@ func TestArchiveThenResumeEqualsOneRead(t *testing.T) {
 				synctest.Wait()
 				requests := server.Stats().Requests
 				s := Must(store.Restore(c, strings.NewReader(archiveOf(cut)), wholeTree))
-				Equal(t, fmt.Sprint(rec.Name, " restored at ", i), []any{content(s.Snapshot()), server.Stats().Requests}, []any{content(cut), requests})
+				SameJSON(t, fmt.Sprint(rec.Name, " restored at ", i)+": content", content(s.Snapshot()), content(cut))
+				Equal(t, fmt.Sprint(rec.Name, " restored at ", i)+": requests", server.Stats().Requests, requests)
 				resumed := Wait(t, s, store.TreeCaughtUp)
-				Equal(t, fmt.Sprint(rec.Name, " resumed from ", i), []any{resumed.Conversation(), archiveOf(resumed)}, []any{want.Conversation(), archiveOf(want)})
+				SameJSON(t, fmt.Sprint(rec.Name, " resumed from ", i)+": conversation", resumed.Conversation(), want.Conversation())
+				Equal(t, fmt.Sprint(rec.Name, " resumed from ", i)+": archive", archiveOf(resumed), archiveOf(want))
 			}
 		})
 	}
@@ -104,7 +106,8 @@ func TestVersionOneArchiveOpens(t *testing.T) {
 				o["status"], o["caughtUp"] = "caught-up", true
 			}
 		})
-		Equal(t, name, []any{tree, got.Cursor()}, []any{want.Expected("expected-tree.json"), client.Cursor{SessionID: want.ID, StreamIndex: 20}})
+		SameJSON(t, name+": tree", tree, want.Expected("expected-tree.json"))
+		Equal(t, name+": cursor", got.Cursor(), client.Cursor{SessionID: want.ID, StreamIndex: 20})
 	}
 }
 
@@ -159,6 +162,7 @@ func TestArchiveLeavesFinishedDeltasOut(t *testing.T) {
 		if size, raw := len(archiveOf(Must(store.Load(t.Context(), c, wholeTree)))), len(Text(lines)); size > raw*65/100 {
 			t.Errorf("%d bytes of %d", size, raw)
 		}
-		Equal(t, "requests and streams", []int{server.Stats().Requests, openStreams(server)}, []int{1, 0})
+		Equal(t, "requests", server.Stats().Requests, 1)
+		Equal(t, "streams", openStreams(server), 0)
 	})
 }

@@ -44,7 +44,8 @@ func TestViewersShareOneStream(t *testing.T) {
 		}
 		viewers.Wait()
 		time.Sleep(time.Minute / 2)
-		Equal(t, "live streams and catch-ups", []int{server.Stats().PeakLiveStreams, len(fromStart.all())}, []int{1, 1})
+		Equal(t, "live streams", server.Stats().PeakLiveStreams, 1)
+		Equal(t, "catch-ups", len(fromStart.all()), 1)
 		for _, release := range releases.all() {
 			release()
 		}
@@ -52,7 +53,8 @@ func TestViewersShareOneStream(t *testing.T) {
 
 		Send(t, c.Attach(client.Cursor{SessionID: "root", StreamIndex: 8}), "say meanwhile")
 		s, _ := acquire(t, pool, caller("alice", "a"), "root")
-		Equal(t, "warm again", []any{s.Snapshot().Messages().Last().Text(), len(fromStart.all())}, []any{"meanwhile", 1})
+		Equal(t, "warm again: text", s.Snapshot().Messages().Last().Text(), "meanwhile")
+		Equal(t, "warm again: from start", len(fromStart.all()), 1)
 	})
 }
 
@@ -69,20 +71,24 @@ func TestPoolKeepsCallersApartAndChecksEachCall(t *testing.T) {
 		alice, _ := acquire(t, pool, caller("alice", "old"), "root")
 		bob, _ := acquire(t, pool, caller("bob", "old"), "root")
 		again, _ := acquire(t, pool, caller("alice", "new"), "root")
-		Equal(t, "shared with", []bool{alice == bob, alice == again}, []bool{false, true})
+		Equal(t, "shared between callers", alice == bob, false)
+		Equal(t, "shared between requests", alice == again, true)
 
 		revoked.Store("old", true)
 		s, _, err := pool.Acquire(t.Context(), caller("alice", "old"), "root")
 		Is(t, err, client.ErrUnauthorized)
 		time.Sleep(2 * time.Minute)
-		Equal(t, "after a revocation", []any{s == nil, alice.Snapshot().Connection().State.String(), bob.Snapshot().Connection().State.String()}, []any{true, "live", "closed"})
+		Equal(t, "no store after a revocation", s == nil, true)
+		Equal(t, "with the new token", alice.Snapshot().Connection().State.String(), "live")
+		Equal(t, "with the revoked token", bob.Snapshot().Connection().State.String(), "closed")
 
 		server.Session("root").Expire()
 		again, _ = acquire(t, pool, caller("alice", "new"), "root")
 		_, _, err = pool.Acquire(t.Context(), caller("carol", "new"), "root")
 		Is(t, err, client.ErrExpired)
 		_, _, err = pool.Acquire(t.Context(), store.Caller{}, "root")
-		Equal(t, "an expired session is warm, and an id is needed", []bool{again == alice, err != nil}, []bool{true, true})
+		Equal(t, "an expired session is warm", again == alice, true)
+		Equal(t, "an id is needed", err != nil, true)
 	})
 }
 

@@ -53,14 +53,16 @@ func TestOptimisticMessageKeepsItsIdentity(t *testing.T) {
 			}
 		})
 		time.AfterFunc(time.Millisecond, func() {
-			Equal(t, "at once", []any{Texts(s.Snapshot().Conversation()), s.Snapshot().Status()}, []any{[]string{"user: hello (submitted)"}, "busy"})
+			Equal(t, "at once: texts", Texts(s.Snapshot().Conversation()), []string{"user: hello (submitted)"})
+			Equal(t, "at once: status", s.Snapshot().Status(), "busy")
 		})
 		Send(t, s, "hello")
 		Equal(t, "with the result", Texts(s.Snapshot().Conversation()), []string{"user: hello", "assistant: You said: hello"})
 		for _, shape := range shapes.all() {
 			Equal(t, "every snapshot", shape, s.Snapshot().Messages().At(0).ID()+"true")
 		}
-		Equal(t, "status and most streams", []any{s.Snapshot().Status(), server.Stats().PeakStreams}, []any{"idle", 1})
+		Equal(t, "status", s.Snapshot().Status(), "idle")
+		Equal(t, "most streams", server.Stats().PeakStreams, 1)
 	})
 }
 
@@ -75,9 +77,9 @@ func TestAnotherClientsEqualMessageIsNotOurs(t *testing.T) {
 		messages := s.Snapshot().Messages()
 		ours, _ := s.Snapshot().View().Delivery(d.DeliveryID)
 		Equal(t, "messages", texts(s)[2:], []string{"user: say same", "assistant: same", "user: say same", "assistant: same"})
-		Equal(t, "which is ours",
-			[]any{strings.HasPrefix(messages.At(2).ID(), "optimistic:"), strings.HasPrefix(messages.At(4).ID(), "optimistic:"), messages.At(4).Metadata().TurnID},
-			[]any{false, true, ours.TurnID})
+		Equal(t, "the first is ours", strings.HasPrefix(messages.At(2).ID(), "optimistic:"), false)
+		Equal(t, "the second is ours", strings.HasPrefix(messages.At(4).ID(), "optimistic:"), true)
+		Equal(t, "which is ours: turn id", messages.At(4).Metadata().TurnID, ours.TurnID)
 	})
 }
 
@@ -108,7 +110,8 @@ func TestMessageThatNoTurnTakesFails(t *testing.T) {
 		queued := Must(s.Send(t.Context(), client.Text("later")))
 		Must(s.End(t.Context(), ""))
 		Is(t, Err(queued.Result(t.Context())), client.ErrIncomplete)
-		Equal(t, "last message and status", []any{texts(s)[2], s.Snapshot().Status()}, []any{"user: later (failed)", "idle"})
+		Equal(t, "last message", texts(s)[2], "user: later (failed)")
+		Equal(t, "status", s.Snapshot().Status(), "idle")
 		Is(t, Err(s.Send(t.Context(), client.Text("more"))), client.ErrNotActive)
 	})
 }
@@ -122,7 +125,11 @@ func TestCancelRightAfterTheFirstSend(t *testing.T) {
 			time.Sleep(delay)
 			Equal(t, "outcome", Must(Must(s.Cancel(t.Context())).Result(t.Context())).Outcome, event.Applied)
 			turns := s.Snapshot().View().Turns()
-			Equal(t, "after", []any{len(turns), turns[0].Outcome, len(texts(s)), texts(s)[0], s.Snapshot().Status()}, []any{1, "cancelled", 2, "user: stall", "idle"})
+			Equal(t, "after: turns", len(turns), 1)
+			Equal(t, "after: outcome", turns[0].Outcome, "cancelled")
+			Equal(t, "after: texts", len(texts(s)), 2)
+			Equal(t, "after: texts", texts(s)[0], "user: stall")
+			Equal(t, "after: status", s.Snapshot().Status(), "idle")
 		})
 	}
 }
@@ -131,7 +138,8 @@ func TestIdleCancelArmsNothing(t *testing.T) {
 	bubble(t, "plain", paced, func(t *testing.T, _ *evetest.Server, c *client.Client) {
 		s := Observe(t, c, store.Options{SessionID: "root"})
 		d := Must(s.Cancel(t.Context()))
-		Equal(t, "results", []any{Send(t, s, "slow 3").Status, Must(d.Result(t.Context())).Outcome}, []any{"completed", "ignored"})
+		Equal(t, "results: status", Send(t, s, "slow 3").Status, "completed")
+		Equal(t, "results: outcome", Must(d.Result(t.Context())).Outcome, "ignored")
 	})
 }
 
@@ -161,15 +169,18 @@ func TestAnswerWhileTheTurnStreams(t *testing.T) {
 			return s.Snapshot().Messages().Last().Parts().At(0).(reducer.ToolPart).Interaction()
 		}
 		time.AfterFunc(time.Millisecond, func() {
-			Equal(t, "before the receipt", []any{shown().Status, shown().Answer}, []any{"open", approve(ask)})
+			Equal(t, "before the receipt: status", shown().Status, "open")
+			Equal(t, "before the receipt: answer", shown().Answer, approve(ask))
 			Is(t, Err(s.Respond(t.Context(), approve(ask))), store.ErrNotOpen)
 		})
 		Equal(t, "status before", s.Snapshot().Status(), store.Busy)
 		Must(Must(s.Respond(t.Context(), approve(ask))).Result(t.Context()))
-		Equal(t, "after", []any{shown().Outcome, shown().Answer}, []any{"accepted", approve(ask)})
+		Equal(t, "after: outcome", shown().Outcome, "accepted")
+		Equal(t, "after: answer", shown().Answer, approve(ask))
 		Is(t, Err(s.Respond(t.Context(), approve(ask))), store.ErrNotOpen)
 		Is(t, Err(s.Respond(t.Context(), event.Answer{InteractionID: "unknown", Text: "x"})), store.ErrNotOpen)
-		Equal(t, "turns and error", []any{len(s.Snapshot().View().Turns()), s.Snapshot().Err()}, []any{1, nil})
+		Equal(t, "turns", len(s.Snapshot().View().Turns()), 1)
+		Equal(t, "error", s.Snapshot().Err(), nil)
 	})
 }
 
@@ -184,7 +195,7 @@ func TestAnswerThatFailsIsTakenBack(t *testing.T) {
 		s := Observe(t, c, store.Options{SessionID: "root"})
 		before := Wait(t, s, store.CaughtUp)
 		Is(t, Err(s.Respond(t.Context(), approve(before.View().Interactions()[0]))), client.ErrUnauthorized)
-		Equal(t, "messages", s.Snapshot().Messages(), before.Messages())
+		SameJSON(t, "messages", s.Snapshot().Messages(), before.Messages())
 		Is(t, s.Snapshot().Err(), client.ErrUnauthorized)
 	})
 }
@@ -202,7 +213,8 @@ func TestStoppedTurnLeavesNothingRunning(t *testing.T) {
 					t.Errorf("%s: the %s %s is still %s", message, span.Kind, span.Name, span.State)
 				}
 			}
-			Equal(t, message, []any{snap.Status(), strings.Contains(string(Must(snap.MarshalJSON())), "streaming")}, []any{"idle", false})
+			Equal(t, message+": status", snap.Status(), "idle")
+			Equal(t, message+": still streaming", strings.Contains(string(Must(snap.MarshalJSON())), "streaming"), false)
 		})
 	}
 }
@@ -218,8 +230,12 @@ func TestNewSessionInMidReply(t *testing.T) {
 		s.NewSession()
 		empty := s.Snapshot()
 		Equal(t, "the old delivery", Must(old.Result(t.Context())).Status, client.Completed)
-		Equal(t, "since", []any{s.Snapshot() == empty, empty.Conversation(), empty.Cursor(), empty.Status(), empty.Revision() > before.Revision(), openStreams(server)},
-			[]any{true, new(reducer.Conversation), client.Cursor{}, "idle", true, 0})
+		Equal(t, "since: snapshot", s.Snapshot() == empty, true)
+		SameJSON(t, "since: conversation", empty.Conversation(), new(reducer.Conversation))
+		Equal(t, "since: cursor", empty.Cursor(), client.Cursor{})
+		Equal(t, "since: status", empty.Status(), "idle")
+		Equal(t, "since: revision", empty.Revision() > before.Revision(), true)
+		Equal(t, "since: open streams", openStreams(server), 0)
 		Send(t, s, "say fresh")
 		Equal(t, "messages", texts(s), []string{"user: say fresh", "assistant: fresh"})
 	})
@@ -257,13 +273,14 @@ func TestControls(t *testing.T) {
 		all := func() []event.Outcome {
 			return []event.Outcome{result(s.Cancel(ctx)), result(s.CancelTurn(ctx, "t")), result(s.Compact(ctx)), result(s.Clear(ctx)), result(s.End(ctx, ""))}
 		}
-		Equal(t, "never started", all(), []string{"ignored", "ignored", "ignored", "ignored", "ignored"})
+		Equal(t, "never started", all(), []event.Outcome{"ignored", "ignored", "ignored", "ignored", "ignored"})
 		Check(s.Reset(ctx))
 		Equal(t, "requests", server.Stats().Requests, 0)
 
 		Send(t, s, "hello")
-		Equal(t, "started", all(), []string{"ignored", "ignored", "applied", "applied", "applied"})
-		Equal(t, "session and messages", []any{s.Snapshot().View().Session().Status, texts(s)}, []any{"ended", nil})
+		Equal(t, "started", all(), []event.Outcome{"ignored", "ignored", "applied", "applied", "applied"})
+		Equal(t, "session", s.Snapshot().View().Session().Status, "ended")
+		Equal(t, "messages", texts(s), nil)
 		Check(s.Reset(ctx))
 
 		id := Send(t, s, "hello").SessionID

@@ -35,7 +35,7 @@ func TestRecordedTreesMatchEve(t *testing.T) {
 					tree := rec.Expected("expected-tree.json")
 					want["messages"], want["agents"] = tree["messages"], tree["agents"]
 				}
-				Equal(t, rec.Name, Describe(snap.Conversation()), want)
+				SameJSON(t, rec.Name, Describe(snap.Conversation()), want)
 			})
 		}
 	}
@@ -91,15 +91,19 @@ func TestObservationIsCounted(t *testing.T) {
 		first()
 		Equal(t, "streams with one observer", openStreams(server), 4)
 		second()
-		Equal(t, "streams and bodies with none", []int{openStreams(server), int(bodies.Load())}, []int{0, 0})
+		Equal(t, "streams", openStreams(server), 0)
+		Equal(t, "bodies with none", int(bodies.Load()), 0)
 		for _, agent := range s.Snapshot().Walk() {
-			Equal(t, "a child", []any{agent.Observation.Status, agent.Observation.Reason, agent.Observation.Position() > 0}, []any{"interrupted", "detached", true})
+			Equal(t, "a child: status", agent.Observation.Status, "interrupted")
+			Equal(t, "a child: reason", agent.Observation.Reason, "detached")
+			Equal(t, "a child: position", agent.Observation.Position() > 0, true)
 		}
 
 		s.Observe()
 		Equal(t, "streams when shown again", openStreams(server), 4)
 		s.Close()
-		Equal(t, "streams and bodies after Close", []int{openStreams(server), int(bodies.Load())}, []int{0, 0})
+		Equal(t, "streams", openStreams(server), 0)
+		Equal(t, "bodies after Close", int(bodies.Load()), 0)
 		Is(t, s.Resume(t.Context()), store.ErrClosed)
 		Equal(t, "snapshots after Close", len(slices.Collect(s.Watch(t.Context()))), 1)
 	})
@@ -111,7 +115,10 @@ func TestResumeReadsOnlyTheRoot(t *testing.T) {
 		time.AfterFunc(time.Millisecond, func() { Equal(t, "status", s.Snapshot().Status(), store.Resuming) })
 		Check(s.Resume(t.Context()))
 		agent := slices.Collect(s.Snapshot().Conversation().Agents())[0]
-		Equal(t, "after", []any{s.Snapshot().Status(), s.Snapshot().Cursor().StreamIndex, agent.Observation.Position(), openStreams(server)}, []any{"idle", 20, 0, 0})
+		Equal(t, "after: status", s.Snapshot().Status(), "idle")
+		Equal(t, "after: stream index", s.Snapshot().Cursor().StreamIndex, 20)
+		Equal(t, "after: position", agent.Observation.Position(), 0)
+		Equal(t, "after: open streams", openStreams(server), 0)
 		Is(t, store.New(c, nil).Resume(t.Context()), store.ErrNoSession)
 	})
 }
@@ -127,9 +134,9 @@ func TestSavedEventsShowAtOnceAndAreNotRepeated(t *testing.T) {
 				OnEvent: func(e event.Event) { seen.add(e.Meta.Position) },
 			})
 			line := all[cut].Meta.Position.Line
-			Equal(t, "before reading", Describe(s.Snapshot().Conversation()), Describe(Fold(rec.Root[:line])))
+			SameJSON(t, "before reading", Describe(s.Snapshot().Conversation()), Describe(Fold(rec.Root[:line])))
 			Check(s.Resume(t.Context()))
-			Equal(t, "after", Describe(s.Snapshot().Conversation()), rec.Expected("expected.json"))
+			SameJSON(t, "after", Describe(s.Snapshot().Conversation()), rec.Expected("expected.json"))
 			Equal(t, "first new event", seen.all()[0], event.Position{Line: line})
 		})
 	}
@@ -138,7 +145,8 @@ func TestSavedEventsShowAtOnceAndAreNotRepeated(t *testing.T) {
 func TestFollowWhileClosesOnlyTheRoot(t *testing.T) {
 	bubble(t, "subagent", evetest.Options{}, func(t *testing.T, server *evetest.Server, c *client.Client) {
 		s := Observe(t, c, store.Options{SessionID: "root", FollowAgents: observe.All, FollowWhile: func(v *view.View) bool { return !v.Idle() }})
-		Equal(t, "streams and connection", []any{openStreams(server), s.Snapshot().Connection()}, []any{1, store.Connection{State: store.Closed}})
+		Equal(t, "streams", openStreams(server), 1)
+		Equal(t, "connection", s.Snapshot().Connection(), store.Connection{State: store.Closed})
 		child := s.Snapshot().View().Children()[0].SessionID
 		server.Session(child).Commit(event.SessionEnded{Outcome: event.Completed})
 		Equal(t, "streams once the child has ended", openStreams(server), 0)
@@ -174,7 +182,8 @@ func TestCallbacks(t *testing.T) {
 		Send(t, s, "fail half")
 		Is(t, s.Snapshot().Err(), client.ErrTurnFailed)
 		Send(t, s, "say one")
-		Equal(t, "error and delay", []any{s.Snapshot().Err(), time.Since(start)}, []any{nil, 0})
+		Equal(t, "error", s.Snapshot().Err(), nil)
+		Equal(t, "delay", time.Since(start), 0)
 		end := s.Snapshot().Cursor()
 		s.NewSession()
 
@@ -228,7 +237,8 @@ func TestUserCodeMayBeSlowPanicAndReenter(t *testing.T) {
 		}
 		time.Sleep(3 * time.Minute)
 		for _, seen := range [][]uint64{slow.all(), steady.all()} {
-			Equal(t, "in order, to the last", []any{slices.IsSorted(seen), seen[len(seen)-1]}, []any{true, s.Snapshot().Revision()})
+			Equal(t, "in order", slices.IsSorted(seen), true)
+			Equal(t, "to the last", seen[len(seen)-1], s.Snapshot().Revision())
 		}
 		for _, name := range []string{"FollowAgents", "FollowWhile", "OnEvent", "OnFinish", "a subscriber"} {
 			Equal(t, name+" reported", slices.Contains(panics.all(), "store: panic in "+name+": bug"), true)
@@ -262,7 +272,8 @@ func TestConnectionState(t *testing.T) {
 		Is(t, Err(s.Wait(t.Context(), Says("never"))), client.ErrUnauthorized)
 		status.Store(0)
 		Check(s.Resume(t.Context()))
-		Equal(t, "resumed", []any{after(0, time.Second), len(reported.all())}, []any{"live false false 2", 1})
+		Equal(t, "resumed: after", after(0, time.Second), "live false false 2")
+		Equal(t, "resumed: reported", len(reported.all()), 1)
 	})
 }
 
@@ -292,7 +303,8 @@ func TestWatchEveryAndSelect(t *testing.T) {
 		synctest.Wait()
 		Send(t, s, "say "+strings.Repeat("word ", 250))
 		time.Sleep(time.Minute)
-		Equal(t, "frames, and the last is current", []any{len(frames.all()), frames.all()[3] == s.Snapshot()}, []any{4, true})
-		Equal(t, "statuses", statuses.all(), []string{"idle", "busy", "idle"})
+		Equal(t, "frames", len(frames.all()), 4)
+		Equal(t, "the last is current", frames.all()[3] == s.Snapshot(), true)
+		Equal(t, "statuses", statuses.all(), []store.Status{"idle", "busy", "idle"})
 	})
 }

@@ -52,7 +52,9 @@ func TestTotalsCountNothingTwice(t *testing.T) {
 		for _, span := range root.Children {
 			parts = parts.Add(span.Usage)
 		}
-		Equal(t, rec.Name, []any{root.Usage, parts, len(spansOf(root, trace.Run))}, []any{want, want, runs})
+		Equal(t, rec.Name+": usage", root.Usage, want)
+		Equal(t, rec.Name+": parts", parts, want)
+		Equal(t, rec.Name+": runs", len(spansOf(root, trace.Run)), runs)
 	}
 }
 
@@ -81,11 +83,16 @@ func TestContinuedChildSitsUnderEachCall(t *testing.T) {
 func TestStatesAndPrompts(t *testing.T) {
 	waiting := trace.Of(load(t, Load("subagent-approval-open").Recording))
 	call := spansOf(waiting, trace.Call)[0]
-	Equal(t, "waiting", []any{waiting.State, call.State, call.Prompts, call.Duration(call.Start.Add(time.Hour))}, []any{"waiting", "waiting", []string{"Approve Deploy?"}, time.Hour})
+	Equal(t, "waiting: state", waiting.State, "waiting")
+	Equal(t, "waiting: the call", call.State, "waiting")
+	Equal(t, "waiting: prompts", call.Prompts, []string{"Approve Deploy?"})
+	Equal(t, "waiting: duration", call.Duration(call.Start.Add(time.Hour)), time.Hour)
 	failed := trace.Of(Fold(Load("failed-session").Root))
-	Equal(t, "failed", []any{failed.State, failed.Error.Code}, []any{"failed", "MODEL_CALL_FAILED"})
+	Equal(t, "failed: state", failed.State, "failed")
+	Equal(t, "failed: code", failed.Error.Code, "MODEL_CALL_FAILED")
 	unread := spansOf(trace.Of(Fold(Load("subagent").Root)), trace.Session)[1]
-	Equal(t, "unread", []any{unread.State, unread.Text}, []any{"unknown", "not-followed"})
+	Equal(t, "unread: state", unread.State, "unknown")
+	Equal(t, "unread: text", unread.Text, "not-followed")
 
 	var back trace.Span
 	Check(json.Unmarshal(Must(json.Marshal(waiting)), &back))

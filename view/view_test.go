@@ -27,7 +27,7 @@ func TestAnyBatchingAndReplayGiveTheSameView(t *testing.T) {
 			from, to := max(done-r.IntN(9), 0), min(done+r.IntN(6), len(events))
 			v, done = v.Fold(events[from:to]...), to
 		}
-		fixture.Equal(t, fmt.Sprint("seed ", seed), state(v), state(fixture.Fold(lines).View()))
+		fixture.SameJSON(t, fmt.Sprint("seed ", seed), state(v), state(fixture.Fold(lines).View()))
 	}
 }
 
@@ -65,7 +65,7 @@ func TestFoldingTwiceFromOneView(t *testing.T) {
 		})
 	}
 	folds.Wait()
-	fixture.Equal(t, "the old view", state(base), before)
+	fixture.SameJSON(t, "the old view", state(base), before)
 }
 
 func TestViewSharesNothingThatCanChange(t *testing.T) {
@@ -83,5 +83,5 @@ func TestViewSharesNothingThatCanChange(t *testing.T) {
 	v.Deliveries(view.DeliveryFilter{})[0].Parts[0].Text = "changed"
 	v.Interactions()[0].Request.Options[0].ID = "changed"
 	clear(v.Usage().ByKind)
-	fixture.Equal(t, "the view", state(v), before)
+	fixture.SameJSON(t, "the view", state(v), before)
 }

@@ -29,7 +29,8 @@ func evetrace(ctx context.Context, stdin string, args ...string) result {
 
 func (r result) json(t *testing.T) (o Object) {
 	t.Helper()
-	Equal(t, "exit code and standard error", []any{r.code, r.stderr}, []any{0, ""})
+	Equal(t, "exit code", r.code, 0)
+	Equal(t, "standard error", r.stderr, "")
 	Check(event.JSON(r.stdout).Decode(&o))
 	return o
 }
@@ -45,11 +46,11 @@ func TestRecordings(t *testing.T) {
 	server := serve(t, evetest.Options{})
 	for _, rec := range Recordings() {
 		want := rec.Expected("expected.json")
-		Equal(t, rec.Name+" from a file", evetrace(Context(t), "", "-json", "-file", filepath.Join(rec.Dir, "root.ndjson")).json(t), want)
+		SameJSON(t, rec.Name+" from a file", evetrace(Context(t), "", "-json", "-file", filepath.Join(rec.Dir, "root.ndjson")).json(t), want)
 		if server.Play(rec.ID, rec.Recording, 0); len(rec.Children) > 0 {
 			want["agents"] = rec.Expected("expected-tree.json")["agents"]
 		}
-		Equal(t, rec.Name+" from a server", evetrace(Context(t), "", "-json", "-once", "-url", server.URL, "-session", rec.ID).json(t), want)
+		SameJSON(t, rec.Name+" from a server", evetrace(Context(t), "", "-json", "-once", "-url", server.URL, "-session", rec.ID).json(t), want)
 	}
 }
 
@@ -77,7 +78,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"blank lines":      strings.ReplaceAll(clean, "\n", "\n \n"),
 		"UTF-16":           string(utf16le),
 	} {
-		Equal(t, name, evetrace(Context(t), text, "-json", "-file", "-").json(t), rec.Expected("expected.json"))
+		SameJSON(t, name, evetrace(Context(t), text, "-json", "-file", "-").json(t), rec.Expected("expected.json"))
 	}
 	for text, position := range map[string]string{
 		clean[:len(clean)-9]: `"position":13,`, "oops\n" + clean: `"position":15,`, strings.Replace(clean, `"completed"`, `"Completed"`, 1): `"position":14,`,
@@ -129,8 +130,11 @@ func TestSendAndArchive(t *testing.T) {
 	saved := Must(os.ReadFile(archive))
 	offline := evetrace(Context(t), "", "-archive", archive, "-json").json(t)
 	Equal(t, "sessions drawn", strings.Count(first.stdout, "✓ worker"), 3)
-	Equal(t, "offline", []any{offline["messages"], len(offline["messages"].([]any)), len(offline["agents"].(Object))}, []any{second["messages"], 4, 1})
-	Equal(t, "a failed read", []any{evetrace(Context(t), "", "-url", server.URL, "-archive", archive).code, Must(os.ReadFile(archive))}, []any{1, saved})
+	SameJSON(t, "offline: offline", offline["messages"], second["messages"])
+	SameJSON(t, "offline: value", len(offline["messages"].([]any)), 4)
+	SameJSON(t, "offline: value", len(offline["agents"].(Object)), 1)
+	Equal(t, "a failed read: code", evetrace(Context(t), "", "-url", server.URL, "-archive", archive).code, 1)
+	Equal(t, "a failed read: the archive", Must(os.ReadFile(archive)), saved)
 }
 
 func TestFollowsUntilTheEndOrAnInterrupt(t *testing.T) {
@@ -147,7 +151,7 @@ func TestFollowsUntilTheEndOrAnInterrupt(t *testing.T) {
 		}})
 		root = server.Play("root", Load("plain").Recording, 0)
 		got := evetrace(ctx, "", "-url", server.URL, "-session", "root", "-json").json(t)
-		Equal(t, "ended", got["session"].(Object)["status"] == "ended", !interrupted)
+		SameJSON(t, "ended", got["session"].(Object)["status"] == "ended", !interrupted)
 		interrupt()
 	}
 }

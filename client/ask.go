@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -24,7 +23,8 @@ type Sender interface {
 // error says so and the Result tells the rest.
 func Ask[T any](ctx context.Context, to Sender, m Message) (value T, result Result, err error) {
 	if m.OutputSchema == "" {
-		if m.OutputSchema, err = schemaFor[T](); err != nil {
+		m.OutputSchema, err = schemaFor[T]()
+		if err != nil {
 			return value, result, invalid("%T has no JSON Schema: %v", value, err)
 		}
 	}
@@ -32,8 +32,12 @@ func Ask[T any](ctx context.Context, to Sender, m Message) (value T, result Resu
 	if err != nil {
 		return value, result, err
 	}
-	if result, err = d.Result(ctx); err != nil || result.Err != nil {
-		return value, result, cmp.Or(err, result.Err)
+	result, err = d.Result(ctx)
+	if err != nil {
+		return value, result, err
+	}
+	if result.Err != nil {
+		return value, result, result.Err
 	}
 	if result.Data == "" {
 		return value, result, fmt.Errorf("eve: the delivery is %s, without structured output", result.Status)

@@ -8,7 +8,8 @@ import (
 )
 
 // Auth sets credentials, or any other headers, on a request. It runs for every
-// request, reconnects included, and on several goroutines at once.
+// request, reconnects included, and on several goroutines at once. It has 30 s.
+// If it fails, a read tries again as it would after a failure of the network.
 type Auth func(ctx context.Context, header http.Header) error
 
 // A Secret is a fixed string, or a function that is asked for every request.
@@ -33,8 +34,12 @@ func VercelOIDC[S Secret](token S) Auth { return bearer(token, true) }
 func bearer[S Secret](secret S, oidc bool) Auth {
 	return func(ctx context.Context, header http.Header) error {
 		token, err := resolve(ctx, secret)
-		if token = strings.TrimSpace(token); err != nil || token == "" {
+		if err != nil {
 			return err
+		}
+		token = strings.TrimSpace(token)
+		if token == "" {
+			return nil
 		}
 		header.Set("Authorization", "Bearer "+token)
 		if oidc {
@@ -48,10 +53,11 @@ func bearer[S Secret](secret S, oidc bool) Auth {
 func Basic[S Secret](username string, password S) Auth {
 	return func(ctx context.Context, header http.Header) error {
 		resolved, err := resolve(ctx, password)
-		if err == nil {
-			header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(username+":"+resolved)))
+		if err != nil {
+			return err
 		}
-		return err
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(username+":"+resolved)))
+		return nil
 	}
 }
 

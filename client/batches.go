@@ -14,17 +14,24 @@ import (
 	"github.com/evestore/evestore/internal/pace"
 )
 
-// A Batch is the lines that arrived together, or news of the connection.
+// A Batch is the lines that arrived together, or news of the connection. One that
+// says nothing else is a heartbeat.
 type Batch struct {
 	// Lines holds what advances the position. The slice and the lines' Events
-	// are reused for the next batch. It is empty when a connection opens.
+	// are reused for the next batch.
 	Lines []event.Line
 	// Key identifies a child's stream, however it was reached.
 	Key string
+	// Opened marks the first batch of a connection, which has no lines. In a
+	// bounded read, its Len is how many lines the server has.
+	Opened bool
+	Len    int
 	// Ended means that the session has ended and this batch is the last.
 	Ended bool
-	// Retry, if set, is a failure after which the read will connect again.
-	Retry error
+	// Retry, if set, is a failure after which the read will connect again, at
+	// RetryAt. A read that ends with [ErrGaveUp] has a RetryAt too.
+	Retry   error
+	RetryAt time.Time
 }
 
 // Batches is the read that [Reader.Stream] is built on, for stores and relays.
@@ -33,146 +40,195 @@ func (r *Reader) Batches(ctx context.Context, from event.Checkpoint, opts *Strea
 	o := *cmp.Or(opts, &StreamOptions{})
 	o.Reconnect = cmp.Or(o.Reconnect, &r.client.reconnect)
 	return func(yield func(Batch, error) bool) {
-		rd := read{Reader: r, StreamOptions: o, at: from, yield: yield}
-		if err := rd.run(ctx); err != nil && !errors.Is(err, errStopped) {
-			yield(Batch{}, err)
+		rd := read{
+			reader:  r,
+			opts:    o,
+			yield:   yield,
+			retrier: retrier{policy: o.Reconnect, peer: r.client.peer},
+			at:      from,
+			// Only a bounded response says where a tail-relative read begins.
+			detour: from.Position < 0,
 		}
+		rd.run(ctx)
 	}
 }
 
 // A read is one logical read, over as many connections as it takes.
 type read struct {
-	*Reader
-	StreamOptions
-	yield func(Batch, error) bool
+	reader  *Reader
+	opts    StreamOptions
+	yield   func(Batch, error) bool
+	retrier retrier
 
-	at        event.Checkpoint
-	end       event.Optional[int] // of a bounded read: the first connection's
-	key       string
-	refusals  int  // failures to open, in a row
-	setbacks  int  // failures of any kind since the last progress
-	reconnect bool // the server asked for it
+	at  event.Checkpoint
+	end event.Optional[int] // of a bounded read: the first connection's
+	key string
+	// detour makes the next connection of a live read a bounded one.
+	detour bool
 }
 
-var (
-	errStopped = errors.New("the consumer stopped")
-	errClosed  = errors.New("the server closed the stream")
+// An outcome is how a connection ended, if not by a failure.
+type outcome int
+
+const (
+	// over is a read that is complete, or whose consumer has stopped.
+	over outcome = iota
+	// renewed is a connection that has done its part.
+	renewed
 )
 
-func (rd *read) run(ctx context.Context) error {
-	policy := rd.Reconnect
+// shortestLease keeps a server that ends every lease at once from causing a hot loop.
+const shortestLease = time.Second
+
+var errClosed = errors.New("the server closed the stream")
+
+func (rd *read) run(ctx context.Context) {
+	singleShot := rd.opts.Reconnect.Disabled
 	for {
-		rd.reconnect = false
-		err := rd.connect(ctx)
+		ended, err := rd.connect(ctx)
 		switch {
-		case err == nil && (!rd.reconnect || policy.Disabled && !rd.Bounded):
-			return nil
-		case ctx.Err() != nil && !errors.Is(err, errStopped):
-			return ctx.Err()
-		case err == nil && !policy.Disabled:
-			continue
-		case policy.Disabled && !rd.Bounded && errors.Is(err, errClosed):
-			return nil
-		case !policy.retries(err):
-			return cmp.Or[error](err, &connectionError{cause: errClosed})
+		case err == nil && ended == over:
+			return
+		case ctx.Err() != nil:
+			rd.yield(Batch{}, ctx.Err())
+			return
+		case singleShot && !rd.opts.Bounded && (err == nil || errors.Is(err, errClosed)):
+			return
+		case singleShot && err == nil:
+			err = &connectionError{errClosed}
 		}
-		rd.setbacks++
-		if rd.refusals >= policy.attempts() || rd.Bounded && rd.setbacks >= policy.attempts() {
-			return fmt.Errorf("%w after %d attempts: %w", ErrGaveUp, policy.attempts(), err)
-		}
-		if !rd.yield(Batch{Key: rd.key, Retry: err}, nil) {
-			return nil
-		}
-		if err := pace.Sleep(ctx, policy.delay(rd.setbacks)); err != nil {
-			return err
+		if err != nil && !rd.pauseAfter(ctx, err) {
+			return
 		}
 	}
 }
 
-// connect reads one response. It returns nil when the read is complete, or when
-// it has set reconnect.
-func (rd *read) connect(ctx context.Context) error {
-	// Only a bounded response says where a tail-relative read begins.
-	bounded := rd.Bounded || rd.at.Position < 0
-	conn, err := rd.open(ctx, rd.at.Position, bounded, rd.Header)
+// pauseAfter tells the consumer of a failure, and reports whether the read goes on.
+func (rd *read) pauseAfter(ctx context.Context, err error) bool {
+	pause, final := rd.retrier.failed(err)
+	retryAt := time.Now().Add(pause)
+	if final != nil {
+		rd.yield(Batch{RetryAt: retryAt}, final)
+		return false
+	}
+	if !rd.yield(Batch{Key: rd.key, Retry: err, RetryAt: retryAt}, nil) {
+		return false
+	}
+	if stopped := pace.Sleep(ctx, time.Until(retryAt)); stopped != nil {
+		rd.yield(Batch{}, fmt.Errorf("%w; the last attempt: %w", stopped, err))
+		return false
+	}
+	if errors.Is(err, errSilent) {
+		// A proxy that holds a live stream back lets go of one that ends.
+		rd.detour = true
+	}
+	return true
+}
+
+// connect reads one response.
+func (rd *read) connect(ctx context.Context) (outcome, error) {
+	conn, err := rd.reader.open(ctx, rd.at.Position, rd.opts.Bounded || rd.detour, rd.opts.Header)
 	if err != nil {
-		rd.refusals++
-		return err
+		return over, err
 	}
 	defer conn.body.Close()
-	if rd.key != "" && rd.key != conn.key && len(rd.hops) > 0 {
-		return fmt.Errorf("%w: the child's observation key changed", errors.ErrUnsupported)
+	if rd.key != "" && rd.key != conn.key && len(rd.reader.hops) > 0 {
+		return over, altered(errors.ErrUnsupported, "the child's observation key changed")
 	}
-	rd.refusals, rd.key = 0, conn.key
+	rd.key = conn.key
+	if !rd.opts.Bounded {
+		rd.retrier.connected()
+	}
 	if rd.at.Position < 0 {
-		rd.at.Position = max(0, conn.tail+1+rd.at.Position)
+		rd.at.Position = max(0, conn.length+rd.at.Position)
 	}
-	end := math.MaxInt
-	if bounded {
-		rd.end = cmp.Or(rd.end, event.Some(conn.tail+1))
-		end = rd.end.Value
+	if !rd.yield(Batch{Key: rd.key, Opened: true, Len: conn.length}, nil) {
+		return over, nil
 	}
-	if !rd.yield(Batch{Key: rd.key}, nil) {
-		return errStopped
-	}
-	if rd.at.Position < end {
-		if err := rd.consume(conn.body, end); err != nil {
-			return err
-		}
-	}
-	conn.body.finish()
-	rd.reconnect = rd.reconnect || rd.at.Position >= end && !rd.Bounded
-	return nil
+	return rd.consume(conn)
 }
 
-// consume yields a response's lines up to the position end.
-func (rd *read) consume(body io.Reader, end int) error {
-	opened, start := time.Now(), rd.at.Position
-	for lines, err := range (event.Reader{From: rd.at, MaxLine: rd.client.maxLine}).Batches(body) {
+// endOf returns the position at which a connection has done its part.
+func (rd *read) endOf(conn connection) int {
+	if rd.opts.Bounded {
+		rd.end = cmp.Or(rd.end, event.Some(conn.length))
+		return rd.end.Value
+	}
+	if conn.bounded {
+		return conn.length
+	}
+	return math.MaxInt
+}
+
+// consume yields a response's lines.
+func (rd *read) consume(conn connection) (outcome, error) {
+	s := sieve{reader: rd.reader, at: rd.at, end: rd.endOf(conn)}
+	if s.complete() {
+		return rd.reachedEnd(conn), nil
+	}
+	start := rd.at.Position
+	opened := time.Now()
+	advanced := opened
+	for lines, err := range (event.Reader{From: rd.at, MaxLine: rd.reader.client.maxLine}).Batches(conn.body) {
 		if err == io.ErrUnexpectedEOF { //nolint:errorlint // the reader's own, not the body's
-			return &connectionError{cause: fmt.Errorf("%w inside a line", errClosed)}
-		} else if err != nil {
-			return err
+			return over, &connectionError{fmt.Errorf("%w inside a line", errClosed)}
 		}
-		kept, last, err := rd.sift(lines, end)
-		ended := last == event.LineStreamEnded
-		if (len(kept) > 0 || ended) && !rd.yield(Batch{Lines: kept, Key: rd.key, Ended: ended}, nil) {
-			return errStopped
+		if err != nil {
+			return over, err
 		}
-		if err != nil || ended || rd.at.Position >= end {
-			return err
+		kept, err := s.sift(lines)
+		if !rd.pass(&s, kept) {
+			return over, nil
 		}
-		if last == event.LineLeaseEnded {
-			// A lease that ends at once and for nothing must not make a hot loop.
-			if rd.reconnect = rd.at.Position > start || time.Since(opened) >= time.Second; !rd.reconnect {
-				break
-			}
-			rd.setbacks = 0
-			return nil
+		switch {
+		case err != nil:
+			return over, err
+		case s.closing == event.LineStreamEnded:
+			conn.body.finish()
+			return over, nil
+		case s.complete():
+			return rd.reachedEnd(conn), nil
+		case s.closing == event.LineLeaseEnded:
+			return rd.renew(conn, time.Since(opened), rd.at.Position > start)
+		case !conn.bounded:
+		case len(kept) > 0:
+			advanced = time.Now()
+		case time.Since(advanced) >= silence: // heartbeats, but not the lines that it promised
+			return over, &connectionError{errSilent}
 		}
 	}
-	return &connectionError{cause: errClosed}
+	if !conn.bounded || !s.believeAll(conn.length) {
+		return over, &connectionError{errClosed}
+	}
+	if !rd.pass(&s, s.release(nil)) {
+		return over, nil
+	}
+	return rd.reachedEnd(conn), nil
 }
 
-// sift keeps the lines that advance the position, up to end or to a record that
-// closes the response. It returns the kind of the last line that it looked at.
-func (rd *read) sift(lines []event.Line, end int) (kept []event.Line, last event.LineKind, err error) {
-	kept = lines[:0]
-	for i := 0; i < len(lines) && rd.at.Position < end && last < event.LineLeaseEnded; i++ {
-		line := &lines[i]
-		if last = line.Kind; line.Err != nil {
-			if errors.Is(line.Err, event.ErrOldFormat) {
-				return kept, last, fmt.Errorf("%w: line %d is an %w", ErrUnsupportedVersion, rd.at.Position, line.Err)
-			}
-			if log := rd.client.logger; log != nil {
-				log.Warn("eve: a stream line was not understood", "session", rd.Cursor().SessionID, "line", rd.at.Position, "error", line.Err)
-			}
-		}
-		if line.Next.Position > rd.at.Position {
-			if rd.at, rd.setbacks, kept = line.Next, 0, lines[:len(kept)+1]; len(kept) <= i {
-				kept[len(kept)-1] = *line
-			}
-		}
+// pass hands lines to the consumer, and reports whether it wants more.
+func (rd *read) pass(s *sieve, lines []event.Line) bool {
+	if len(lines) > 0 {
+		rd.at = s.at
+		rd.retrier.progressed()
 	}
-	return kept, last, nil
+	return rd.yield(Batch{Lines: lines, Key: rd.key, Ended: s.closing == event.LineStreamEnded}, nil)
+}
+
+func (rd *read) reachedEnd(conn connection) outcome {
+	conn.body.finish()
+	if rd.opts.Bounded {
+		return over
+	}
+	rd.detour = false
+	return renewed
+}
+
+func (rd *read) renew(conn connection, lease time.Duration, advanced bool) (outcome, error) {
+	conn.body.finish()
+	if lease < shortestLease || conn.bounded && !advanced {
+		return over, &connectionError{errClosed}
+	}
+	rd.retrier.progressed()
+	return renewed, nil
 }

@@ -2,22 +2,19 @@ package client
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
-	"time"
+
+	"github.com/evestore/evestore/event"
 )
 
 // Options configures a [Client]. The zero value is ready to use.
 type Options struct {
-	// Header is sent with every request.
+	// Header is sent with every request. Those that would change how a body is
+	// transferred, such as Accept-Encoding and Range, are left out.
 	Header http.Header
 	// Auth runs before every request, after Header is applied.
 	Auth Auth
@@ -42,17 +39,7 @@ type Client struct {
 	reconnect ReconnectPolicy
 	maxLine   int
 	logger    *slog.Logger
-}
-
-var transport = &http.Transport{
-	Proxy:             http.ProxyFromEnvironment,
-	ForceAttemptHTTP2: true,
-	// eve closes a connection after 5 s, and a POST must not race that.
-	IdleConnTimeout: 4 * time.Second,
-	// Each child's catch-up leaves a connection for its live stream to take.
-	MaxIdleConnsPerHost: 256,
-	// Every open stream holds both, and bodies bypass them.
-	ReadBufferSize: 1 << 10, WriteBufferSize: 1 << 10,
+	peer      *peer
 }
 
 // New returns a client for the agent at baseURL. It makes no request.
@@ -60,41 +47,24 @@ var transport = &http.Transport{
 // Routes go under /eve/v1, after the URL's path. The paths /eve/v1, /eve/<name>
 // and /eve/<name>/v1 already name the agent. The query is kept.
 func New(baseURL string, opts *Options) (*Client, error) {
-	o := cmp.Or(opts, &Options{})
-	base, err := url.Parse(strings.TrimSpace(baseURL))
+	opts = cmp.Or(opts, &Options{})
+	base, err := parseBase(baseURL)
 	if err != nil {
-		// The URL stays out of the error, since it may hold credentials.
-		return nil, errors.New("eve: the base URL is not a valid URL")
+		return nil, err
 	}
-	if base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
-		return nil, errors.New("eve: the base URL must begin with http:// or https:// and name a host")
-	}
-	if o.MaxLine < 0 {
-		return nil, fmt.Errorf("eve: MaxLine is %d, but cannot be negative", o.MaxLine)
+	if opts.MaxLine < 0 {
+		return nil, fmt.Errorf("eve: MaxLine is %d, but cannot be negative", opts.MaxLine)
 	}
 	c := &Client{
-		base: *base, header: o.Header.Clone(), http: *cmp.Or(o.HTTPClient, &http.Client{Transport: transport}),
-		reconnect: o.Reconnect, maxLine: o.MaxLine, logger: o.Logger,
+		base:      *base,
+		header:    opts.Header.Clone(),
+		http:      *cmp.Or(opts.HTTPClient, &http.Client{Transport: transport}),
+		reconnect: opts.Reconnect,
+		maxLine:   cmp.Or(opts.MaxLine, event.DefaultMaxLine),
+		logger:    opts.Logger,
+		peer:      new(peer),
 	}
-	c.base.Fragment = ""
-	c.base.RawPath = routePrefix(base.EscapedPath())
-	c.base.Path, _ = url.PathUnescape(c.base.RawPath) // it was escaped just now
-	return c.With(o.Auth), nil
-}
-
-var (
-	versioned = regexp.MustCompile(`^/eve(/[a-z0-9][a-z0-9_-]*)?/v1$`)
-	named     = regexp.MustCompile(`^/eve/[a-z0-9][a-z0-9_-]*$`)
-)
-
-func routePrefix(path string) string {
-	switch path = strings.TrimSuffix(path, "/"); {
-	case versioned.MatchString(path):
-		return path
-	case named.MatchString(path):
-		return path + "/v1"
-	}
-	return path + "/eve/v1"
+	return c.With(opts.Auth), nil
 }
 
 // With returns a client that also applies auth to every request, after the
@@ -110,45 +80,4 @@ func (c *Client) With(auth Auth) *Client {
 // Attach returns a handle on an existing session. It makes no request.
 func (c *Client) Attach(at Cursor) *Session {
 	return &Session{Reader: Reader{client: c, root: at.SessionID, cursor: at}}
-}
-
-func (c *Client) url(route []string, query url.Values) string {
-	u := c.base
-	for _, segment := range route {
-		u.Path += "/" + segment
-		u.RawPath += "/" + escapeSegment(segment)
-	}
-	if len(query) > 0 {
-		merged := c.base.Query()
-		maps.Copy(merged, query)
-		u.RawQuery = merged.Encode()
-	}
-	return u.String()
-}
-
-// escapeSegment keeps an id to one path segment.
-func escapeSegment(id string) string {
-	if strings.Trim(id, ".") == "" {
-		return strings.Repeat("%2E", len(id))
-	}
-	return strings.ReplaceAll(url.QueryEscape(id), "+", "%20")
-}
-
-// headers resolves a request's headers. Later sources win.
-func (c *Client) headers(ctx context.Context, extra http.Header) (http.Header, error) {
-	h := http.Header{}
-	override(h, c.header)
-	for _, auth := range c.auth {
-		if err := auth(ctx, h); err != nil {
-			return nil, fmt.Errorf("eve: getting credentials: %w", err)
-		}
-	}
-	override(h, extra)
-	return h, nil
-}
-
-func override(h, with http.Header) {
-	for name, values := range with {
-		h[http.CanonicalHeaderKey(name)] = slices.Clone(values)
-	}
 }

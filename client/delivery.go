@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/witness"
 )
 
 // A Receipt names a command that the server accepted.
@@ -24,12 +25,12 @@ type Receipt struct {
 type Delivery struct {
 	Receipt
 
-	reader *Reader
-	start  int
-	header http.Header
-	ends   bool
-	known  func(context.Context) (iter.Seq[event.Event], bool)
-	result atomic.Pointer[summary]
+	reader  *Reader
+	start   int
+	header  http.Header
+	ends    bool
+	witness witness.Source
+	result  atomic.Pointer[summary]
 }
 
 // Stream yields the session's events from the line that admits the delivery to
@@ -42,14 +43,6 @@ func (d *Delivery) Stream(ctx context.Context) iter.Seq2[event.Event, error] {
 	return d.within(d.reader.Stream(ctx, &StreamOptions{StartIndex: new(d.start), Header: d.header}))
 }
 
-// Via returns the delivery with another source for its result, such as a store
-// that is reading the stream anyway. The source waits until the delivery has
-// settled or the session has ended, and returns the events since before it was
-// sent. If it returns false, the result is read over a connection as usual.
-func (d *Delivery) Via(source func(context.Context) (iter.Seq[event.Event], bool)) *Delivery {
-	return &Delivery{Receipt: d.Receipt, reader: d.reader, start: d.start, header: d.header, ends: d.ends, known: source}
-}
-
 // Result waits until the delivery has settled. A turn that failed is a result,
 // with [Result.Err] set; the error here means that the result is not known.
 func (d *Delivery) Result(ctx context.Context) (Result, error) {
@@ -58,8 +51,8 @@ func (d *Delivery) Result(ctx context.Context) (Result, error) {
 	}
 	s, err := summarize(d.Receipt, d.events(ctx))
 	switch {
-	case d.ends && (d.reader == nil || errors.Is(err, ErrExpired) || errors.Is(err, ErrStranded)):
-		// An accepted end needs no witness. In production the history is gone within
+	case d.ends && (d.reader == nil || isOver(err)):
+		// An accepted end needs no proof. In production the history is gone within
 		// a second, and a stranded session cannot be followed.
 		s = &summary{Result: Result{Receipt: d.Receipt, Status: Completed, Outcome: event.Applied, SessionEnded: true}}
 	case d.reader == nil:
@@ -71,15 +64,40 @@ func (d *Delivery) Result(ctx context.Context) (Result, error) {
 	return d.result.Load().get(), nil
 }
 
+func isOver(err error) bool {
+	return errors.Is(err, ErrExpired) || errors.Is(err, ErrStranded) || errors.Is(err, ErrNotActive)
+}
+
 func (d *Delivery) events(ctx context.Context) iter.Seq2[event.Event, error] {
-	if d.known != nil {
-		if events, ok := d.known(ctx); ok {
-			return d.within(func(yield func(event.Event, error) bool) {
-				events(func(e event.Event) bool { return yield(e, nil) })
-			})
+	if d.witness != nil {
+		if events := d.witness(ctx, d.DeliveryID, d.start); events != nil {
+			return d.within(events)
 		}
 	}
 	return d.Stream(ctx)
+}
+
+// A stage is how far a stream has shown a delivery.
+type stage int
+
+const (
+	unseen stage = iota
+	admitted
+	settled
+)
+
+func (d *Delivery) stageAfter(e event.Event, before stage) stage {
+	switch data := e.Data.(type) {
+	case event.DeliveryAdmitted:
+		if before == unseen && data.DeliveryID == d.DeliveryID {
+			return admitted
+		}
+	case event.DeliverySettled:
+		if before == admitted && data.DeliveryID == d.DeliveryID {
+			return settled
+		}
+	}
+	return before
 }
 
 // within cuts a stream down to the lines from the delivery's admission to its
@@ -87,35 +105,32 @@ func (d *Delivery) events(ctx context.Context) iter.Seq2[event.Event, error] {
 func (d *Delivery) within(events iter.Seq2[event.Event, error]) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
 		var line []event.Event
-		admitted, settled, stopped := false, false, ErrIncomplete
+		reached := unseen
 		for e, err := range events {
 			if err != nil {
 				yield(event.Event{}, err)
 				return
 			}
-			ended := false
-			switch data := e.Data.(type) {
-			case event.DeliveryAdmitted:
-				admitted = admitted || data.DeliveryID == d.DeliveryID
-			case event.DeliverySettled:
-				settled = settled || admitted && data.DeliveryID == d.DeliveryID
-			case event.SessionEnded:
-				ended, stopped = true, fmt.Errorf("%w: %w", ErrIncomplete, cmp.Or(FailureOf(e), ErrNotActive))
-			}
-			if line = append(line, e); !e.Meta.EndOfLine && !ended {
+			reached = d.stageAfter(e, reached)
+			line = append(line, e)
+			_, ended := e.Data.(event.SessionEnded)
+			if !e.Meta.EndOfLine && !ended {
 				continue
 			}
 			for _, e := range line {
-				if admitted && !yield(e, nil) {
+				if reached != unseen && !yield(e, nil) {
 					return
 				}
 			}
-			if line = line[:0]; settled {
+			line = line[:0]
+			if reached == settled {
 				return
-			} else if ended {
-				break
+			}
+			if ended {
+				yield(event.Event{}, fmt.Errorf("%w: %w", ErrIncomplete, cmp.Or(failureOf(e), ErrNotActive)))
+				return
 			}
 		}
-		yield(event.Event{}, stopped)
+		yield(event.Event{}, ErrIncomplete)
 	}
 }

@@ -1,13 +1,8 @@
 package client
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"strings"
 
 	"github.com/evestore/evestore/event"
 )
@@ -31,6 +26,9 @@ var (
 var (
 	// ErrUnsupportedVersion means that the server speaks another stream version.
 	ErrUnsupportedVersion = errors.New("eve: unsupported stream version")
+	// ErrNotEve means that a client has only had replies that eve would not give,
+	// as when its base URL is wrong.
+	ErrNotEve = errors.New("eve: no agent was found at the base URL")
 	// ErrInvalidMessage means that a message was refused before it was sent.
 	ErrInvalidMessage = errors.New("eve: invalid message")
 	// ErrOutcomeUnknown means that the server may or may not have accepted a
@@ -66,73 +64,24 @@ func (f Failure) Error() string {
 // Unwrap returns the Kind.
 func (f Failure) Unwrap() error { return f.Kind }
 
-// A ResponseError is a response whose status is no success. Redirects are among
-// them unless they are followed.
-type ResponseError struct {
-	StatusCode int
-	// Code is eve's name for the cause, such as "session_expired", if it gave one.
-	Code    string
-	Message string
-	// EveVersion is the version that a stranded session belongs to, if known.
-	EveVersion string
-	// Body holds the first 64 KiB.
-	Body string
-}
-
-func (e *ResponseError) Error() string {
-	status := strings.TrimSpace(fmt.Sprintf("%d %s", e.StatusCode, cmp.Or(e.Code, http.StatusText(e.StatusCode))))
-	if e.Message == "" {
-		return "eve: the server answered " + status
-	}
-	return fmt.Sprintf("eve: the server answered %s: %.300q", status, e.Message)
-}
-
-// Is matches the errors that say what the server refused.
-func (e *ResponseError) Is(target error) bool {
-	switch target {
-	case ErrUnauthorized:
-		return e.StatusCode == http.StatusUnauthorized || e.StatusCode == http.StatusForbidden
-	case ErrExpired:
-		return e.StatusCode == http.StatusGone
-	case ErrNotActive:
-		return e.Code == "session_not_active"
-	case ErrNotReady:
-		return e.Code == "session_not_ready"
-	case ErrStranded:
-		return e.Code == "session_stranded"
-	}
-	return false
-}
-
-const maxErrorBody = 64 << 10
-
-func responseError(res *http.Response, sent http.Header) *ResponseError {
-	data, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // the status says enough
-	e := &ResponseError{StatusCode: res.StatusCode, Body: string(data)}
-	// A proxy's error page may quote the request.
-	if _, token, _ := strings.Cut(sent.Get("Authorization"), " "); len(token) >= 8 {
-		e.Body = strings.ReplaceAll(e.Body, token, "[redacted]")
-	}
-	var body struct {
-		Error                     event.JSON // a string, or true from the router
-		Code, Message, EveVersion string
-	}
-	if json.Unmarshal([]byte(e.Body), &body) == nil {
-		text, _ := body.Error.Text()
-		e.Code, e.Message, e.EveVersion = body.Code, cmp.Or(text, body.Message), body.EveVersion
-	}
-	if res.StatusCode/100 == 3 {
-		e.Message = "redirects are refused; use the agent's final URL"
-	}
-	return e
-}
-
-// A connectionError is a failure of the network, which may pass.
-type connectionError struct {
-	cause error
-	// unsent means that no connection was made, so the server saw nothing.
-	unsent bool
-}
+// A connectionError is a failure of the network.
+type connectionError struct{ cause error }
 
 func (e *connectionError) Error() string { return "eve: connection failed: " + e.cause.Error() }
 func (e *connectionError) Unwrap() error { return e.cause }
+
+// A credentialsError is a failure of an [Auth] function.
+type credentialsError struct{ cause error }
+
+func (e *credentialsError) Error() string { return "eve: getting credentials: " + e.cause.Error() }
+func (e *credentialsError) Unwrap() error { return e.cause }
+
+// A setupError is a request or a reply that could not be one between this client
+// and eve. Either the client is set up wrongly, or something is in the way.
+type setupError struct {
+	text string
+	kind error // what it would mean if it came from eve itself, if anything
+}
+
+func (e *setupError) Error() string { return "eve: " + e.text }
+func (e *setupError) Unwrap() error { return e.kind }

@@ -18,10 +18,14 @@ type Health struct {
 // Health returns an error unless the agent is ready.
 func (c *Client) Health(ctx context.Context) (Health, error) {
 	health, err := call[Health](ctx, c, request{method: http.MethodGet, route: []string{"health"}})
-	if err == nil && (health.Status != "ready" || health.WorkflowID == "") {
+	if err != nil {
+		return Health{}, err
+	}
+	if health.Status != "ready" || health.WorkflowID == "" {
 		return Health{}, errors.New("eve: the health reply is not that of a ready agent")
 	}
-	return health, err
+	c.peer.met.Store(true)
+	return health, nil
 }
 
 // Info describes an agent. Raw has all that the server said.
@@ -62,13 +66,22 @@ func (c *Client) Info(ctx context.Context) (Info, error) {
 		Subagents     struct{ Local []Capability }
 		RemoteAgents  struct{ Entries []Capability }
 	}
-	if err = raw.Decode(&w); w.Version != infoVersion {
+	err = raw.Decode(&w)
+	if w.Version != infoVersion { // which would explain any error
 		return Info{}, fmt.Errorf("%w: the agent's info has version %d, and this client reads %d", errors.ErrUnsupported, w.Version, infoVersion)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Info{}, fmt.Errorf("eve: reading the agent's info: %w", err)
 	}
 	return Info{
-		w.Agent.Name, w.Agent.Description, w.Agent.Model.ID, w.Mode,
-		w.Tools.Static, w.Skills.Static, w.Subagents.Local, w.RemoteAgents.Entries, raw,
+		Name:         w.Agent.Name,
+		Description:  w.Agent.Description,
+		ModelID:      w.Agent.Model.ID,
+		Mode:         w.Mode,
+		Tools:        w.Tools.Static,
+		Skills:       w.Skills.Static,
+		Subagents:    w.Subagents.Local,
+		RemoteAgents: w.RemoteAgents.Entries,
+		Raw:          raw,
 	}, nil
 }

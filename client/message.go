@@ -131,7 +131,8 @@ func (m Message) echoed() (texts []string, err error) {
 			if part.MediaType == "" || part.URL != "" && part.Data != nil {
 				return nil, invalid("part %d needs a media type, and either data or a URL", i)
 			}
-			if texts = append(texts, part.MediaType, part.Filename); !strings.HasPrefix(part.URL, "data:") {
+			texts = append(texts, part.MediaType, part.Filename)
+			if !strings.HasPrefix(part.URL, "data:") {
 				texts = append(texts, part.URL)
 			}
 		default:
@@ -151,10 +152,11 @@ func checkSize(texts []string) error {
 	size := 0
 	for _, text := range texts {
 		if size+len(text) > MaxText {
-			size += len(text)
-		} else if quoted, err := jsonout.Marshal(text); err == nil {
-			size += len(quoted)
+			size += len(text) // too much already, so not worth quoting
+			continue
 		}
+		quoted, _ := jsonout.Marshal(text) // strings always marshal
+		size += len(quoted)
 	}
 	if size > MaxText {
 		return invalid("its text takes %d bytes, and the limit is %d", size, MaxText)
@@ -164,9 +166,11 @@ func checkSize(texts []string) error {
 
 func (m Message) clientContext() (event.JSON, error) {
 	data, err := json.Marshal(m.ClientContext)
-	switch text := string(data); {
-	case err != nil:
+	if err != nil {
 		return "", invalid("its client context has no JSON: %v", err)
+	}
+	text := string(data)
+	switch {
 	case text == "null" || text == `""` || text == "[]":
 		return "", nil
 	case !strings.ContainsAny(text[:1], `"[{`):
@@ -206,6 +210,7 @@ func (m Message) encode(key, inbox string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.Message, w.TurnPolicy = event.JSON(content), m.Policy
+	w.Message = event.JSON(content)
+	w.TurnPolicy = m.Policy
 	return jsonout.Marshal(w)
 }

@@ -34,13 +34,17 @@ const (
 // post sends a command until it is accepted or cannot safely be sent again. If
 // any attempt may have been accepted, the error includes ErrOutcomeUnknown.
 func (c *Client) post(ctx context.Context, cmd command) (reply, error) {
-	deadline, inDoubt := time.Now().Add(retryWindow), false
+	deadline := time.Now().Add(retryWindow)
+	inDoubt := false
 	for attempt := 1; ; attempt++ {
 		if err := ctx.Err(); err != nil {
 			return reply{}, doubt(err, inDoubt)
 		}
 		accepted, err := call[reply](ctx, c, request{method: http.MethodPost, route: cmd.route, header: cmd.header, body: cmd.body})
 		if err == nil {
+			if accepted.SessionID != "" {
+				c.peer.met.Store(true)
+			}
 			return accepted, nil
 		}
 		lost, unsent := fate(err)
@@ -61,8 +65,11 @@ func fate(err error) (lost, unsent bool) {
 	if refused, ok := errors.AsType[*ResponseError](err); ok {
 		return refused.StatusCode >= 500 && refused.StatusCode != http.StatusNotImplemented, false
 	}
-	broken, ok := errors.AsType[*connectionError](err)
-	return ok && !broken.unsent, ok && broken.unsent
+	if _, ok := errors.AsType[*connectionError](err); !ok {
+		return false, false
+	}
+	unsent = judge(err) != passing
+	return !unsent, unsent
 }
 
 func doubt(err error, inDoubt bool) error {

@@ -63,7 +63,7 @@ func (r *Reader) Child(opened event.Event) (*Reader, error) {
 	if len(r.hops) >= MaxDepth {
 		return nil, fmt.Errorf("eve: a child can be at most %d levels below the root", MaxDepth)
 	}
-	hops := append(slices.Clip(r.hops), hop{data.SessionID, opened.Meta.Position.Line})
+	hops := append(slices.Clip(r.hops), hop{SessionID: data.SessionID, Position: opened.Meta.Position.Line})
 	return &Reader{client: r.client, root: r.root, hops: hops, cursor: Cursor{SessionID: data.SessionID}}, nil
 }
 
@@ -85,7 +85,10 @@ type StreamOptions struct {
 func (r *Reader) Stream(ctx context.Context, opts *StreamOptions) iter.Seq2[event.Event, error] {
 	o := *cmp.Or(opts, &StreamOptions{})
 	return func(yield func(event.Event, error) bool) {
-		start := *cmp.Or(o.StartIndex, new(r.Cursor().StreamIndex))
+		start := r.Cursor().StreamIndex
+		if o.StartIndex != nil {
+			start = *o.StartIndex
+		}
 		advance := r.advance
 		if start < 0 {
 			advance = func(int) {}
@@ -126,21 +129,28 @@ func (r *Reader) Snapshot(ctx context.Context) ([]event.Event, Cursor, error) {
 		}
 		chunk := make([]event.Event, 0, count)
 		for _, line := range batch.Lines {
-			chunk, cursor.StreamIndex = append(chunk, line.Events...), line.Next.Position
+			chunk = append(chunk, line.Events...)
+			cursor.StreamIndex = line.Next.Position
 		}
 		chunks = append(chunks, chunk)
 	}
 	return slices.Concat(chunks...), cursor, nil
 }
 
-// Len returns the number of lines that the stream has now, with one request
-// that transfers none of them. It shows too that the server admits the caller.
+// pastAnyEnd starts a bounded read that transfers no lines.
+const pastAnyEnd = 1<<31 - 1
+
+// Len returns the number of lines that the stream has now, with a read that
+// transfers none of them. It shows too that the server admits the caller.
 func (r *Reader) Len(ctx context.Context) (int, error) {
-	const pastAnyEnd = 1<<31 - 1
-	conn, err := r.open(ctx, pastAnyEnd, true, nil)
-	if err != nil {
-		return 0, err
+	length := 0
+	for batch, err := range r.Batches(ctx, event.Checkpoint{Position: pastAnyEnd}, &StreamOptions{Bounded: true}) {
+		if err != nil {
+			return 0, err
+		}
+		if batch.Opened {
+			length = batch.Len
+		}
 	}
-	conn.body.finish()
-	return conn.tail + 1, conn.body.Close()
+	return length, nil
 }

@@ -166,8 +166,10 @@ func TestOtherVersionsAreNamed(t *testing.T) {
 			t.Errorf("error = %v", err)
 		}
 	}
-	Is(t, Err(answering(200, nil, "").Len(t.Context())), client.ErrUnsupportedVersion)
-	Is(t, Err(answering(200, streamHeader("27", ""), "").Len(t.Context())), errors.ErrUnsupported)
+	synctest.Test(t, func(t *testing.T) {
+		Is(t, Err(answering(200, nil, "").Len(t.Context())), client.ErrNotEve, client.ErrUnsupportedVersion)
+		Is(t, Err(answering(200, streamHeader("27", ""), "").Len(t.Context())), client.ErrNotEve, errors.ErrUnsupported)
+	})
 }
 
 func TestInvalidMessagesAreNotSent(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/evestore/evestore/event"
-	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/internal/fallback"
 	"github.com/evestore/evestore/view"
 )
 
@@ -38,17 +38,17 @@ type Result struct {
 	SessionEnded bool
 }
 
-// FailureOf returns the [Failure] of an event that ends a turn or the session as
+// failureOf returns the [Failure] of an event that ends a turn or the session as
 // failed, and otherwise nil.
-func FailureOf(e event.Event) error {
+func failureOf(e event.Event) error {
 	switch data := e.Data.(type) {
 	case event.TurnSettled:
 		if data.Outcome == event.Failed {
-			return Failure{ErrTurnFailed, data.TurnID, cmp.Or(data.Error, fold.TurnFailed)}
+			return Failure{Kind: ErrTurnFailed, TurnID: data.TurnID, Info: cmp.Or(data.Error, fallback.TurnFailed)}
 		}
 	case event.SessionEnded:
 		if data.Outcome == event.Failed {
-			return Failure{ErrSessionFailed, "", cmp.Or(data.Error, fold.SessionFailed)}
+			return Failure{Kind: ErrSessionFailed, Info: cmp.Or(data.Error, fallback.SessionFailed)}
 		}
 	}
 	return nil
@@ -82,7 +82,8 @@ func summarize(receipt Receipt, events iter.Seq2[event.Event, error]) (*summary,
 	}
 	s := &summary{Result: Result{Receipt: receipt}, view: view.Of(facts...)}
 	own, _ := s.view.Delivery(receipt.DeliveryID)
-	s.Outcome, s.SessionEnded = own.Outcome, s.view.Session().Status == view.StatusEnded
+	s.Outcome = own.Outcome
+	s.SessionEnded = s.view.Session().Status == view.StatusEnded
 
 	var turn event.TurnSettled
 	var failure error
@@ -95,17 +96,19 @@ func summarize(receipt Receipt, events iter.Seq2[event.Event, error]) (*summary,
 			}
 		case event.TurnSettled:
 			if fact.TurnID == own.TurnID {
-				turn, failure = fact, FailureOf(e)
+				turn = fact
+				failure = failureOf(e)
 			}
 		case event.SessionEnded:
-			failure = cmp.Or(failure, FailureOf(e))
+			failure = cmp.Or(failure, failureOf(e))
 		}
 	}
 	if own.TurnID != "" && (own.Outcome == event.Handled || own.Outcome == event.AwaitingInput) {
 		s.Data = data
 		s.readReply(turn.Reply)
 	}
-	if s.Status = statusOf(own.Outcome, turn.Outcome); s.Status == Failed {
+	s.Status = statusOf(own.Outcome, turn.Outcome)
+	if s.Status == Failed {
 		s.Err = cmp.Or(failure, deliveryFailure(own))
 	}
 	return s, nil
@@ -115,9 +118,11 @@ func (s *summary) readReply(partIDs []string) {
 	var texts []string
 	for _, id := range partIDs {
 		part, _ := s.view.Part(id)
-		if text, ok := part.Value.Text(); ok && part.Kind == event.ContentText {
+		text, isText := part.Value.Text()
+		switch {
+		case isText && part.Kind == event.ContentText:
 			texts = append(texts, text)
-		} else if part.Kind == event.ContentResult {
+		case part.Kind == event.ContentResult:
 			s.Data = part.Value
 		}
 	}
@@ -141,5 +146,5 @@ func deliveryFailure(d view.Delivery) error {
 	if d.Outcome == event.Refused {
 		info = event.ErrorInfo{Code: "DELIVERY_REFUSED", Message: cmp.Or(d.Reason, "The delivery was refused.")}
 	}
-	return Failure{ErrDeliveryFailed, d.TurnID, info}
+	return Failure{Kind: ErrDeliveryFailed, TurnID: d.TurnID, Info: info}
 }

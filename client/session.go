@@ -10,6 +10,7 @@ import (
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/internal/witness"
 )
 
 // A Session is a handle on one session. It never creates a replacement: once the
@@ -116,12 +117,13 @@ func (s *Session) End(ctx context.Context, reason string) (*Delivery, error) {
 	d, err := s.deliver(ctx, command{route: []string{"end"}, body: body, repeatable: true})
 	if errors.Is(err, ErrNotActive) && errors.Is(err, ErrOutcomeUnknown) {
 		// The attempt whose reply was lost did it.
-		d, err = &Delivery{Receipt: Receipt{SessionID: s.root}}, nil
+		return &Delivery{Receipt: Receipt{SessionID: s.root}, ends: true}, nil
 	}
-	if err == nil {
-		d.ends = true
+	if err != nil {
+		return nil, err
 	}
-	return d, err
+	d.ends = true
+	return d, nil
 }
 
 // PrewarmStatus is the server's answer to [Session.Prewarm].
@@ -152,17 +154,32 @@ func (s *Session) post(ctx context.Context, cmd command) (reply, error) {
 func (s *Session) deliver(ctx context.Context, cmd command) (*Delivery, error) {
 	start := s.Cursor().StreamIndex
 	accepted, err := s.post(ctx, cmd)
-	if err == nil && accepted.DeliveryID != "" && accepted.SessionID == s.root {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.cursor.Inbox = cmp.Or(accepted.Inbox, s.cursor.Inbox)
-		return &Delivery{Receipt: accepted.Receipt, reader: &s.Reader, start: start, header: cmd.header}, nil
+	if hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusNotFound) {
+		return nil, cmp.Or(s.checkVersion(ctx, cmd.header), err)
 	}
-	if err == nil || hasStatus(err, http.StatusBadRequest) || hasStatus(err, http.StatusNotFound) {
-		// An older server has other routes and fields. Only its stream says so.
-		if _, old := s.client.With(Headers(cmd.header)).Attach(s.Cursor()).Len(ctx); errors.Is(old, ErrUnsupportedVersion) {
-			return nil, old
-		}
+	if err != nil {
+		return nil, err
 	}
-	return nil, cmp.Or(err, fmt.Errorf("%w: the reply is no receipt for this session", ErrOutcomeUnknown))
+	if accepted.DeliveryID == "" || accepted.SessionID != s.root {
+		return nil, cmp.Or(s.checkVersion(ctx, cmd.header), errNoReceipt)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cursor.Inbox = cmp.Or(accepted.Inbox, s.cursor.Inbox)
+	return &Delivery{Receipt: accepted.Receipt, reader: &s.Reader, start: start, header: cmd.header, witness: witness.From(ctx)}, nil
+}
+
+var errNoReceipt = fmt.Errorf("%w: the reply is no receipt for this session", ErrOutcomeUnknown)
+
+// checkVersion returns an error if the server is of another version. Such a server
+// has other routes and fields, but only its stream says so.
+func (s *Session) checkVersion(ctx context.Context, header http.Header) error {
+	conn, err := s.open(ctx, pastAnyEnd, true, header)
+	if err == nil {
+		return conn.body.Close()
+	}
+	if judge(err) == definite && errors.Is(err, ErrUnsupportedVersion) {
+		return err
+	}
+	return nil
 }

@@ -83,7 +83,9 @@ func TestReconnectPolicy(t *testing.T) {
 		fails    bool
 	}{
 		"default":         {client.StreamOptions{}, refuse(503), 12, true},
-		"not retried":     {client.StreamOptions{}, refuse(429), 1, true},
+		"rate limited":    {client.StreamOptions{}, refuse(429), 12, true},
+		"definite":        {client.StreamOptions{}, refuse(401), 1, true},
+		"not listed":      {client.StreamOptions{Reconnect: &client.ReconnectPolicy{Statuses: []int{503}}}, refuse(429), 1, true},
 		"stranded":        {client.StreamOptions{}, evetest.Fault{Kind: evetest.Refuse, Status: 409, Code: "session_stranded"}, 1, true},
 		"tuned":           {client.StreamOptions{Reconnect: &client.ReconnectPolicy{MaxAttempts: 3, Statuses: []int{429}}}, refuse(429), 3, true},
 		"live drops":      {client.StreamOptions{}, evetest.Fault{Kind: evetest.Cut}, 21, false},

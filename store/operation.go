@@ -14,6 +14,7 @@ import (
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/internal/witness"
 )
 
 // An operation is one call in progress. It keeps the root being read, and ends
@@ -48,7 +49,7 @@ func (c *chat) begin(ctx context.Context, commands int) (*operation, error) {
 	if c.store.client == nil {
 		return nil, errNoClient
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(witness.With(ctx, c.witness))
 	unlink := context.AfterFunc(c.ctx, cancel)
 	op := &operation{chat: c, ctx: ctx, wasLive: c.root.run != nil && c.root.caughtUp, earlier: slices.Clone(c.outbox.items)}
 	if op.wasLive {
@@ -149,9 +150,17 @@ func (op *operation) accept(item *submission, session *client.Session, d *client
 		c.cursor.Inbox = sent.Inbox
 		c.outbox.accept(item, d.DeliveryID)
 	})
-	return d.Via(func(ctx context.Context) (iter.Seq[event.Event], bool) {
-		return c.eventsOnceSettled(ctx, d.DeliveryID, sent.StreamIndex)
-	})
+	return d
+}
+
+func (c *chat) witness(ctx context.Context, deliveryID string, from int) iter.Seq2[event.Event, error] {
+	events, ok := c.eventsOnceSettled(ctx, deliveryID, from)
+	if !ok {
+		return nil
+	}
+	return func(yield func(event.Event, error) bool) {
+		events(func(e event.Event) bool { return yield(e, nil) })
+	}
 }
 
 func (c *chat) eventsOnceSettled(ctx context.Context, deliveryID string, from int) (events iter.Seq[event.Event], ok bool) {

@@ -205,7 +205,7 @@ func (r *run) react(events []event.Event, live bool) {
 			continue
 		}
 		if live {
-			if err := client.FailureOf(events[i]); err != nil {
+			if err := c.failureIn(events[i]); err != nil {
 				c.fail(err)
 			}
 		}
@@ -216,4 +216,19 @@ func (r *run) react(events []event.Event, live bool) {
 			c.store.callbacks.finish(c.store.Snapshot())
 		}
 	}
+}
+
+func (c *chat) failureIn(e event.Event) error {
+	v := c.reducer.Conversation().View()
+	switch data := e.Data.(type) {
+	case event.TurnSettled:
+		if info, _ := v.Failure(data.TurnID); data.Outcome == event.Failed {
+			return client.Failure{Kind: client.ErrTurnFailed, TurnID: data.TurnID, Info: info}
+		}
+	case event.SessionEnded:
+		if info, failed := v.Failure(""); failed {
+			return client.Failure{Kind: client.ErrSessionFailed, Info: info}
+		}
+	}
+	return nil
 }

@@ -279,7 +279,7 @@ func TestConnectionState(t *testing.T) {
 
 func TestUnknownSessionFails(t *testing.T) {
 	bubble(t, "", evetest.Options{}, func(t *testing.T, _ *evetest.Server, c *client.Client) {
-		Is(t, Err(store.Load(t.Context(), c, &store.Options{SessionID: "nobody"})), client.ErrGaveUp)
+		Is(t, Err(store.Load(t.Context(), c, &store.Options{SessionID: "nobody"})), client.ErrNotActive)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fallback"
 	"github.com/evestore/evestore/internal/fold"
 	"github.com/evestore/evestore/internal/persist"
 	"github.com/evestore/evestore/internal/title"
@@ -76,7 +77,7 @@ func (v *View) showCall(row *fold.Call) Call {
 		call.Output, call.OutputRef = source.Output, source.Rare().OutputRef
 	}
 	if call.State == CallFailed {
-		call.Error = cmp.Or(call.Error, fold.CallFailed)
+		call.Error = cmp.Or(call.Error, fallback.CallFailed)
 	}
 	return call
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fallback"
 	"github.com/evestore/evestore/internal/fold"
 )
 
@@ -32,10 +33,10 @@ func (v *View) Session() Session {
 func (v *View) Failure(turnID string) (event.ErrorInfo, bool) {
 	t := v.tables()
 	if turn := t.Turns.Get(turnID); turn != nil && turn.Outcome == event.Failed {
-		return cmp.Or(fold.Value(turn.Error), fold.TurnFailed), true
+		return cmp.Or(fold.Value(turn.Error), fallback.TurnFailed), true
 	}
 	if t.Session.Outcome == event.Failed {
-		return cmp.Or(t.Session.Error, fold.SessionFailed), true
+		return cmp.Or(t.Session.Error, fallback.SessionFailed), true
 	}
 	return event.ErrorInfo{}, false
 }

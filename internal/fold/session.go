@@ -99,10 +99,3 @@ func (f *Folder) recordUsage(data event.UsageRecorded) {
 	}
 	*owned = event.Some(owned.Value.Add(data.Usage))
 }
-
-// What eve reports for failures that were recorded without an error.
-var (
-	SessionFailed = event.ErrorInfo{Code: "SESSION_FAILED", Message: "The session failed."}
-	TurnFailed    = event.ErrorInfo{Code: "TURN_FAILED", Message: "The turn failed."}
-	CallFailed    = event.ErrorInfo{Code: "CALL_FAILED", Message: "The call failed."}
-)

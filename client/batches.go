@@ -145,7 +145,7 @@ func (rd *read) connect(ctx context.Context) (outcome, error) {
 	if !rd.yield(Batch{Key: rd.key, Opened: true, Len: conn.length}, nil) {
 		return over, nil
 	}
-	return rd.consume(conn)
+	return rd.consume(ctx, conn)
 }
 
 // endOf returns the position at which a connection has done its part.
@@ -161,7 +161,7 @@ func (rd *read) endOf(conn connection) int {
 }
 
 // consume yields a response's lines.
-func (rd *read) consume(conn connection) (outcome, error) {
+func (rd *read) consume(ctx context.Context, conn connection) (outcome, error) {
 	s := sieve{reader: rd.reader, at: rd.at, end: rd.endOf(conn)}
 	if s.complete() {
 		return rd.reachedEnd(conn), nil
@@ -197,7 +197,7 @@ func (rd *read) consume(conn connection) (outcome, error) {
 			return over, &connectionError{errSilent}
 		}
 	}
-	if !conn.bounded || !s.believeAll(conn.length) {
+	if !conn.bounded || !s.confirm(ctx, conn.length, rd.opts.Header) {
 		return over, &connectionError{errClosed}
 	}
 	if !rd.pass(&s, s.release(nil)) {

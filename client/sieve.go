@@ -1,8 +1,10 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -81,10 +83,37 @@ func (s *sieve) doubt(line *event.Line) error {
 	return nil
 }
 
-// believeAll reports whether the lines in doubt make a stream exactly as long as
-// the server said that it is.
-func (s *sieve) believeAll(length int) bool {
-	return len(s.doubted) > 0 && s.doubted[len(s.doubted)-1].Next.Position == length
+// confirm reports whether the lines in doubt really end a stream of that length. No
+// line can come behind them, so it asks for the last one again, by itself.
+func (s *sieve) confirm(ctx context.Context, length int, header http.Header) bool {
+	if len(s.doubted) == 0 {
+		return false
+	}
+	last := s.doubted[len(s.doubted)-1]
+	if last.Next.Position != length {
+		return false
+	}
+	conn, err := s.reader.open(ctx, length-1, true, header)
+	if err != nil {
+		return false
+	}
+	defer conn.body.Close()
+	count := 0
+	for lines, err := range (event.Reader{MaxLine: s.reader.client.maxLine}).Batches(conn.body) {
+		if err != nil {
+			return false
+		}
+		for _, line := range lines {
+			if line.Kind == event.LineSkipped {
+				continue
+			}
+			if count > 0 || line.Text() != last.Text() {
+				return false
+			}
+			count++
+		}
+	}
+	return count == 1
 }
 
 // release adds the lines in doubt to kept.

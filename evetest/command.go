@@ -56,7 +56,7 @@ func (x *exchange) command() {
 		return
 	}
 	status, body := x.server.engine.accept(id, cmd)
-	if fault.Kind != 0 {
+	if fault.breaksBody() {
 		x.strike(fault)
 		return
 	}

@@ -47,10 +47,12 @@ func (e *engine) chat(session *Session) *chat {
 	}
 	if e.chats[session] == nil {
 		// A recorded session goes on from where its recording ends.
-		past := session.tables()
-		e.chats[session] = &chat{
-			engine: e, session: session, agent: e.server.opts.Agent, name: "evetest", started: past.Position > 0, lastTurn: past.Tip,
+		past := session.view()
+		c := &chat{engine: e, session: session, agent: e.server.opts.Agent, name: "evetest", started: past.Position() > 0}
+		if turns := past.Conversation(); len(turns) > 0 {
+			c.lastTurn = turns[len(turns)-1].TurnID
 		}
+		e.chats[session] = c
 	}
 	return e.chats[session]
 }

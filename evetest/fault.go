@@ -1,16 +1,23 @@
 package evetest
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"net/http"
+	"strconv"
+	"time"
 	"unicode/utf8"
 )
 
 // A Fault is what goes wrong with one request. The zero value is nothing.
 type Fault struct {
 	Kind FaultKind
-	// Status and Code are the answer of [Refuse].
+	// Status is the answer of [Refuse] and [Page], and Code that of [Refuse].
 	Status int
 	Code   string
+	// RetryAfter, if set, goes with that answer, in whole seconds.
+	RetryAfter time.Duration
 	// After is how many bytes of stored lines a stream sends before the fault.
 	// Align may move the place on from there.
 	After int
@@ -23,10 +30,10 @@ type Fault struct {
 // FaultKind says what goes wrong.
 type FaultKind int
 
-// The kinds of fault. For a command, Cut, End and Stall lose the reply after the
-// server has accepted it.
+// The kinds of fault. For a command, Cut, End, Stall and LatePage lose the reply
+// after the server has accepted it, and those that need a stream do nothing.
 const (
-	// Refuse answers with Status.
+	// Refuse answers with Status, as eve would.
 	Refuse FaultKind = iota + 1
 	// Hang sends nothing, not even headers.
 	Hang
@@ -38,6 +45,16 @@ const (
 	Stall
 	// EndLease ends a stream's lease early, after a whole line.
 	EndLease
+	// Page answers with a proxy's HTML page, and Status or else 200.
+	Page
+	// LatePage puts such a page in place of the rest of the body.
+	LatePage
+	// HoldBack keeps the last 4 KiB of a stream until it ends.
+	HoldBack
+	// Buffer passes a stream on in blocks of 4 KiB, and the rest when it ends.
+	Buffer
+	// Compress gzips a stream if the request accepts that, and never flushes it.
+	Compress
 )
 
 // Align says where in a stream a fault may fall.
@@ -50,12 +67,19 @@ const (
 	BetweenLines
 )
 
+const proxyPage = "<html>\n<head><title>Just a moment</title></head>\n\n<body>Please try again.</body>\n</html>\n"
+
+func (f *Fault) breaksBody() bool {
+	return f.Kind == Cut || f.Kind == End || f.Kind == Stall || f.Kind == EndLease || f.Kind == LatePage
+}
+
 // drawFault acts out the faults that come before any answer, and returns others.
 func (x *exchange) drawFault(sessionID string) (fault Fault, refused bool) {
 	if x.server.opts.Fault != nil {
 		fault = x.server.opts.Fault(x.r, sessionID)
 	}
-	if refused = fault.Kind == Refuse; refused || fault.Kind == Hang {
+	refused = fault.Kind == Refuse || fault.Kind == Page
+	if refused || fault.Kind == Hang {
 		x.strike(fault)
 	}
 	return fault, refused
@@ -63,9 +87,19 @@ func (x *exchange) drawFault(sessionID string) (fault Fault, refused bool) {
 
 func (x *exchange) strike(fault Fault) {
 	x.server.count(func(n *Stats) { n.Faults++ })
+	if fault.RetryAfter > 0 {
+		x.w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(fault.RetryAfter.Seconds()))))
+	}
 	switch fault.Kind {
 	case Refuse:
 		x.refuse(fault.Status, fault.Code, "The test refused this request.")
+	case Page:
+		x.w.Header().Del("X-Eve-Observation-Key")
+		x.w.Header().Set("Content-Type", "text/html")
+		x.w.WriteHeader(cmp.Or(fault.Status, http.StatusOK))
+		fmt.Fprint(x.w, proxyPage)
+	case LatePage:
+		fmt.Fprint(x.w, proxyPage)
 	case Hang, Stall:
 		<-x.r.Context().Done()
 		panic(http.ErrAbortHandler)
@@ -98,7 +132,7 @@ func (b *streamBody) writeLine(line string) bool {
 // place reports whether the fault falls in a line, and after how many bytes.
 func (f *Fault) place(line string) (sent int, hit bool) {
 	switch {
-	case f.Kind == 0:
+	case !f.breaksBody():
 		return 0, false
 	case f.After > len(line):
 		f.After -= len(line) + 1

@@ -30,6 +30,11 @@ type Options struct {
 	Heartbeat, Lease time.Duration
 	// InMemory opens no socket. Only [Server.HTTPClient] can then reach the server.
 	InMemory bool
+	// HTTP2 puts all the requests of [Server.HTTPClient] on one connection, as a CDN
+	// in front of eve would.
+	HTTP2 bool
+	// Development answers the read of an unknown session with 503, as eve dev does.
+	Development bool
 }
 
 // A Server is an eve server on loopback, or in memory.
@@ -43,6 +48,7 @@ type Server struct {
 	http    http.Server
 	client  *http.Client
 	routes  *http.ServeMux
+	wires   *wires
 	running sync.WaitGroup
 
 	mu       sync.Mutex
@@ -85,9 +91,16 @@ func NewServer(opts *Options) *Server {
 			panic("evetest: " + err.Error())
 		}
 	}
+	if s.opts.HTTP2 {
+		transport.Protocols = new(http.Protocols)
+		transport.Protocols.SetUnencryptedHTTP2(true)
+		s.http.Protocols = new(*transport.Protocols)
+		s.http.Protocols.SetHTTP1(true)
+	}
+	s.wires = &wires{Listener: listener}
 	s.URL, s.client = "http://"+listener.Addr().String(), &http.Client{Transport: transport}
 	s.http.Handler, s.http.BaseContext = s, func(net.Listener) context.Context { return s.ctx }
-	s.running.Go(func() { _ = s.http.Serve(listener) }) // it ends with Close
+	s.running.Go(func() { _ = s.http.Serve(s.wires) }) // it ends with Close
 	return s
 }
 

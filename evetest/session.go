@@ -2,6 +2,7 @@ package evetest
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,8 @@ type Session struct {
 	remotes map[string]*Session
 	ended   bool
 	expired bool
+	// restarts counts the times that its open streams were cut.
+	restarts int
 }
 
 type hop struct {
@@ -82,6 +85,10 @@ func (s *Session) Append(lines ...string) {
 		}
 		s.lines = append(s.lines, line)
 	}
+	s.wakeStreams()
+}
+
+func (s *Session) wakeStreams() {
 	if s.grown != nil {
 		close(s.grown)
 		s.grown = nil
@@ -153,10 +160,36 @@ func (s *Session) Expire() {
 	s.expired = true
 }
 
+// Truncate keeps only the first n lines and cuts the open streams, as when a server
+// comes back from an older backup.
+func (s *Session) Truncate(n int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if n < len(s.lines) {
+		s.lines = slices.Clone(s.lines[:n])
+		s.ended = false
+	}
+	s.restarts++
+	s.wakeStreams()
+}
+
+// Forget cuts a session's open streams and makes it unknown, as when a server
+// restarts without its data.
+func (s *Server) Forget(id string) {
+	s.mu.Lock()
+	session := s.sessions[id]
+	delete(s.sessions, id)
+	s.mu.Unlock()
+	if session != nil {
+		session.Truncate(math.MaxInt)
+	}
+}
+
 type sessionState struct {
 	lines          []string
 	grown          <-chan struct{}
 	ended, expired bool
+	restarts       int
 }
 
 func (s *Session) state() sessionState {
@@ -165,7 +198,7 @@ func (s *Session) state() sessionState {
 	if s.grown == nil {
 		s.grown = make(chan struct{})
 	}
-	return sessionState{s.lines, s.grown, s.ended, s.expired}
+	return sessionState{lines: s.lines, grown: s.grown, ended: s.ended, expired: s.expired, restarts: s.restarts}
 }
 
 // child returns the session that a line of s opened, or nil.

@@ -19,9 +19,12 @@ const (
 )
 
 func (x *exchange) streamSession() {
-	if session := x.server.Session(x.r.PathValue("id")); session != nil {
+	switch session := x.server.Session(x.r.PathValue("id")); {
+	case session != nil:
 		x.stream(session, session)
-	} else {
+	case x.server.opts.Development:
+		x.refuse(http.StatusServiceUnavailable, "", "The stream is unavailable.")
+	default:
 		x.refuse(http.StatusNotFound, "", "There is no such session.")
 	}
 }
@@ -92,6 +95,10 @@ func (x *exchange) stream(root, session *Session) {
 	if fault.Unchunked {
 		h.Set("Transfer-Encoding", "identity")
 	}
+	if relay := x.relay(fault.Kind); relay != nil {
+		defer relay.Close()
+		x.w = relay
+	}
 	body := streamBody{exchange: x, fault: fault, next: next}
 	body.serve(session, now, bounded)
 }
@@ -117,7 +124,11 @@ func (b *streamBody) serve(session *Session, now sessionState, bounded bool) {
 	lease, beat := time.NewTimer(b.server.opts.Lease), time.NewTimer(b.server.opts.Heartbeat)
 	defer lease.Stop()
 	defer beat.Stop()
+	restarts := now.restarts
 	for b.write(heartbeat); ; now = session.state() {
+		if now.restarts != restarts {
+			panic(http.ErrAbortHandler)
+		}
 		for ; b.next < len(now.lines); b.next++ {
 			if !b.writeLine(now.lines[b.next]) {
 				return

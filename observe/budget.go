@@ -1,87 +1,167 @@
 package observe
 
 import (
+	"container/list"
 	"context"
-	"math"
 	"sync"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/semaphore"
 )
 
-// DefaultStreams is the size of a tree's own budget.
+// DefaultStreams is how many quiet children hold a live stream by default.
 const DefaultStreams = 128
 
-// maxReads limits the catch-ups and polls that run at once.
-const maxReads = 64
+// maxPolls limits the short reads that run at once.
+const maxPolls = 64
 
-// A Budget limits how many children hold a live stream. Share one between stores
-// to limit them together. Beside the streams, it lets 64 short reads run at once.
+// A Budget limits the requests that are made for children. Share one between stores
+// to limit them together. A child without a stream is polled.
 type Budget struct {
+	kind    budgetKind
 	streams int
-	reads   *semaphore.Weighted
+	// polls is for all short reads, and loads for those that stand in for streams.
+	polls, loads gate
 
 	mu    sync.Mutex
-	slots map[*slot]bool
+	held  int
+	quiet list.List // of slots, the longest quiet first
 }
 
-// NewBudget returns a budget of live streams. With 0, children are only polled.
+type budgetKind int
+
+const (
+	hardLimit budgetKind = iota
+	quietLimitOnly
+)
+
+// NewBudget returns a hard limit: that many live streams, and 64 short reads at a
+// time. With 0, children are only polled. Where a tree is read once, its short
+// reads are held to the number of streams too.
+//
+// A working child takes the stream of the child that has been quiet longest. If
+// there is none it is polled, and can lose its last lines if it then ends.
 func NewBudget(streams int) *Budget {
-	return &Budget{streams: streams, reads: semaphore.NewWeighted(maxReads), slots: map[*slot]bool{}}
+	b := &Budget{kind: hardLimit, streams: max(streams, 0)}
+	b.polls.limit = maxPolls
+	b.loads.limit = maxPolls
+	if streams > 0 {
+		b.loads.limit = min(streams, maxPolls)
+	}
+	return b
 }
 
-// A slot is the right to one live stream, until its context ends.
+// NewQuietBudget returns the kind of budget that is the default. It gives every
+// working child a live stream, and that many to quiet children. Each store has 64
+// short reads at a time for quiet ones.
+func NewQuietBudget(streams int) *Budget {
+	b := &Budget{kind: quietLimitOnly, streams: max(streams, 0)}
+	b.polls.perOwner = maxPolls
+	return b
+}
+
+func (b *Budget) gatesFor(working, once bool) []*gate {
+	switch {
+	case b.kind == quietLimitOnly && working:
+		return nil
+	case b.kind == hardLimit && once:
+		return []*gate{&b.loads, &b.polls}
+	}
+	return []*gate{&b.polls}
+}
+
+// A slot is the right to one live stream. A nil slot is outside any budget.
 type slot struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	closed chan struct{}
-	// quietAt is when the child went quiet, in Unix nanoseconds.
-	quietAt atomic.Int64
+	budget *Budget
+	// previous is the slot that this one took over, whose stream must close first.
+	previous *slot
+	released chan struct{}
+
+	// The budget's lock guards the rest.
+	place   *list.Element // in quiet
+	stop    context.CancelFunc
+	evicted bool
 }
 
-const stillWorking = math.MaxInt64
-
-// take returns a free slot or, for a working child, that of the child that has
-// been quiet longest. It returns nil if there is none.
-func (b *Budget) take(ctx context.Context, quietAt int64) *slot {
-	s, evicted := b.claim(ctx, quietAt)
-	if evicted != nil {
-		evicted.cancel()
-		<-evicted.closed
+// claim returns a slot, or nil if there is none for such a child.
+func (b *Budget) claim(working bool) *slot {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var previous *slot
+	switch {
+	case b.kind == quietLimitOnly && (working || b.quiet.Len() < b.streams):
+	case b.kind == hardLimit && b.held < b.streams:
+	case b.kind == hardLimit && working && b.quiet.Len() > 0:
+		previous = b.evictLongestQuiet()
+	default:
+		return nil
+	}
+	s := &slot{budget: b, previous: previous, released: make(chan struct{})}
+	b.held++
+	if !working {
+		s.place = b.quiet.PushBack(s)
 	}
 	return s
 }
 
-func (b *Budget) claim(ctx context.Context, quietAt int64) (s, evicted *slot) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.slots) >= b.streams {
-		oldest := time.Now().UnixNano()
-		if quietAt <= oldest {
-			return nil, nil
-		}
-		for held := range b.slots {
-			if at := held.quietAt.Load(); at <= oldest {
-				evicted, oldest = held, at
-			}
-		}
-		if evicted == nil {
-			return nil, nil
-		}
-		delete(b.slots, evicted)
+func (b *Budget) evictLongestQuiet() *slot {
+	s := b.quiet.Front().Value.(*slot)
+	s.leaveQuiet()
+	s.evicted = true
+	b.held--
+	if s.stop != nil {
+		s.stop()
 	}
-	s = &slot{closed: make(chan struct{})}
-	s.ctx, s.cancel = context.WithCancel(ctx)
-	s.quietAt.Store(quietAt)
-	b.slots[s] = true
-	return s, evicted
+	return s
 }
 
-func (b *Budget) release(s *slot) {
+func (s *slot) leaveQuiet() {
+	if s.place != nil {
+		s.budget.quiet.Remove(s.place)
+		s.place = nil
+	}
+}
+
+// occupy waits until the slot is free. An eviction will call stop.
+func (s *slot) occupy(stop context.CancelFunc) {
+	if s == nil {
+		return
+	}
+	if s.previous != nil {
+		<-s.previous.released
+		s.previous = nil
+	}
+	s.budget.mu.Lock()
+	defer s.budget.mu.Unlock()
+	s.stop = stop
+	if s.evicted {
+		stop()
+	}
+}
+
+func (s *slot) setWorking(working bool) {
+	b := s.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.slots, s)
-	s.cancel()
-	close(s.closed)
+	switch {
+	case working:
+		s.leaveQuiet()
+	case s.place == nil && !s.evicted:
+		s.place = b.quiet.PushBack(s)
+		if b.kind == quietLimitOnly && b.quiet.Len() > b.streams {
+			b.evictLongestQuiet()
+		}
+	}
+}
+
+func (s *slot) release() {
+	if s == nil {
+		return
+	}
+	b := s.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s.leaveQuiet()
+	if !s.evicted {
+		s.evicted = true
+		b.held--
+	}
+	close(s.released)
 }

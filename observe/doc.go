@@ -1,13 +1,24 @@
-// Package observe decides which child sessions are read, when and how.
+// Package observe does all the reading of a session and its descendants: who is
+// read, when, and what a failure means.
 //
 // Most programs only pick a [Predicate] and perhaps a [Budget], and hand them to
 // a store, which runs a [Tree].
 //
-// A child holds a live stream while the budget allows. Working children come
-// before quiet ones, and the longest quiet gives way first. A child without a
-// stream is read at once on any sign in its parent's stream, about twice a second
-// while it is writing, and at least every 10 s. An ended child costs nothing.
+// Every session has the same reader, with two kinds of request. A poll is a bounded
+// read up to the present end, and a stream is a live read. They may overlap, since
+// a line that comes twice counts once:
 //
-// Every type here is safe for concurrent use. Predicates and callbacks run
-// without any lock held.
+//	poll ────┐
+//	stream ──┼─▶ commit ─▶ reducer ─▶ Tree.Take
+//	archive ─┘
+//
+// A reader polls to catch up, and whenever it has no stream that it can trust. So
+// lines keep coming if the budget is full, a proxy holds the stream back, or the
+// connection has died in silence.
+//
+// # Concurrency
+//
+// Every type here is safe for concurrent use. A tree has one lock. Requests,
+// decoding and predicates run outside it. A tree never calls its owner, who waits
+// on [Tree.Changed] instead.
 package observe

@@ -1,68 +1,92 @@
 package observe
 
 import (
+	"slices"
+
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
-	"github.com/evestore/evestore/internal/fold"
 	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/view"
 )
 
 // A node is one session. Several links lead to it if it is known by aliases.
-// The tree's lock guards nodes and links.
+// The tree's lock guards nodes, their readers and their links.
 type node struct {
-	reducer *reducer.Reducer
-	seen    *fold.Tables // when last scanned
-	links   []*link      // by row of the child
-	parents []*link
-	via     *link   // the shortest way here
-	dirty   []*link // links whose observation is out of date
-	depths  uint16  // a bit for each depth at which it is selected
+	tree    *Tree
+	reader  reader
+	reducer reducer.Reducer
 	key     string
 
-	follower *follower // nil unless it is being read
-	started  bool      // the follower has connected
-	caughtUp bool
-	done     bool // it ended, or can never be read again
-	failure  failure
-	behind   bool // counted in Tree.behind
-}
+	seen        *view.View // at the last review
+	unreviewed  bool
+	interrupted bool // see setInterrupted
+	behind      bool // counted in Tree.behind
 
-// A failure is why a node's last read failed. The zero value is none.
-type failure struct {
-	status reducer.ObservationStatus
-	reason reducer.Reason
+	links     []*link // in the order of opening
+	linksByID map[string]*link
+	dirty     []*link // links whose observation is out of date
+	parents   []*link
+	via       *link // the shortest way here
+	depths    depths
 }
 
 // A link is one child.opened.
 type link struct {
 	Child
-	from, to  *node // to is nil unless the child has been selected
-	row, line int
-	reason    reducer.Reason
-	cycle     bool
-	dirty     bool
-	answered  int // how many of the deliveries sent through it have settled
+	from, to *node // to is nil unless the child has been selected
+	line     int
+	reason   reducer.Reason // why to is nil
+	cycle    bool
+	dirty    bool
+	// awaited means that the child was probably working when it was found.
+	awaited bool
+	// unsettled are deliveries sent through it that the child has yet to settle.
+	unsettled []string
 }
 
-func tablesOf(r *reducer.Reducer) *fold.Tables {
-	return (*fold.Sealed)(r.Conversation().View()).Tables()
+// addNode makes the node that a link leads to.
+func (t *Tree) addNode(via *link) {
+	n := &node{tree: t, via: via, seen: new(view.View)}
+	n.reader = reader{tree: t, node: n, policy: &childPolicy{node: n}}
+	t.nodes = append(t.nodes, n)
+	via.attach(n)
 }
 
-func (n *node) tables() *fold.Tables {
-	if n.seen == nil {
-		return new(fold.Empty())
-	}
-	return n.seen
+func (l *link) attach(n *node) {
+	l.to = n
+	l.reason = ""
+	n.parents = append(n.parents, l)
+	l.markDirty()
 }
 
-func (n *node) linkTo(sessionID string) *link {
-	if n == nil {
-		return nil
+func (n *node) updateLink(change view.Link) {
+	l := n.linksByID[change.SessionID]
+	if l == nil {
+		l = n.addLink(change)
 	}
-	if i, row := n.tables().Children.Find(sessionID); row != nil {
-		return n.links[i]
+	l.unsettled = append(l.unsettled, change.Sent...)
+	l.awaited = l.awaited || change.Awaited
+	if change.Hinted && l.to != nil {
+		l.to.reader.hint()
 	}
-	return nil
+}
+
+func (n *node) addLink(opened view.Link) *link {
+	l := &link{
+		Child:   Child{SessionID: opened.SessionID, Name: opened.Name, Owner: opened.Owner},
+		from:    n,
+		line:    opened.Line,
+		awaited: n.reader.phase == Live,
+	}
+	if n.linksByID == nil {
+		n.linksByID = map[string]*link{}
+	}
+	n.linksByID[l.SessionID] = l
+	n.links = append(n.links, l)
+	for depth := range n.depths.all() {
+		n.tree.ask(l, depth+1)
+	}
+	return l
 }
 
 func (n *node) hops() int {
@@ -78,11 +102,12 @@ func (n *node) routeThrough(l *link) {
 	}
 }
 
-func (n *node) reader(root *client.Reader) (*client.Reader, error) {
+// source returns the client's reader for the node's stream.
+func (n *node) source() (*client.Reader, error) {
 	if n.via == nil {
-		return root, nil
+		return n.tree.session, nil
 	}
-	parent, err := n.via.from.reader(root)
+	parent, err := n.via.from.source()
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +115,46 @@ func (n *node) reader(root *client.Reader) (*client.Reader, error) {
 		Data: event.ChildOpened{SessionID: n.via.SessionID},
 		Meta: event.Meta{Position: event.Position{Line: n.via.line}},
 	})
+}
+
+// identify gives a node the key that the server sent. If another node has that
+// key, the link goes there instead, and identify returns false.
+func (t *Tree) identify(n *node, key string) bool {
+	same := t.byKey[key]
+	if same == nil {
+		n.key = key
+		t.byKey[key] = n
+		n.markDirty()
+		return true
+	}
+	l := n.via
+	selectedAt := n.depths
+	t.removeNode(n)
+	if l.from.descendsFrom(same, map[*node]bool{}) {
+		l.to = nil
+		l.cycle = true
+		l.reason = reducer.ReasonCycle
+		l.markDirty()
+		return false
+	}
+	l.attach(same)
+	same.routeThrough(l)
+	for depth := range selectedAt.all() {
+		t.reach(same, depth)
+	}
+	same.reader.plan()
+	t.startDeciding()
+	return false
+}
+
+func (t *Tree) removeNode(n *node) {
+	if n.depths != 0 {
+		t.selection.count--
+	}
+	n.depths = 0
+	n.parents = nil
+	n.reader.plan()
+	t.nodes = slices.DeleteFunc(t.nodes, func(other *node) bool { return other == n })
 }
 
 func (n *node) descendsFrom(ancestor *node, visited map[*node]bool) bool {
@@ -103,94 +168,4 @@ func (n *node) descendsFrom(ancestor *node, visited map[*node]bool) bool {
 		}
 	}
 	return false
-}
-
-// quiet reports whether the child can do nothing by itself and has settled all
-// that its parents sent it.
-func (n *node) quiet() bool {
-	for _, l := range n.parents {
-		for sent := &l.from.tables().Children.At(l.row).Sent; l.answered < sent.Len(); l.answered++ {
-			if d := n.tables().Deliveries.Get(sent.At(l.answered).DeliveryID); d == nil || d.Outcome == "" {
-				return false
-			}
-		}
-	}
-	return n.reducer.Conversation().View().Idle()
-}
-
-// markDirty marks the paths to the root, and no other part of the tree.
-func (n *node) markDirty() {
-	for _, l := range n.parents {
-		l.markDirty()
-	}
-}
-
-func (l *link) markDirty() {
-	if !l.dirty {
-		l.dirty, l.from.dirty = true, append(l.from.dirty, l)
-		l.from.markDirty()
-	}
-}
-
-// flush writes the observations that are out of date, deepest first.
-func (n *node) flush() {
-	for _, l := range n.dirty {
-		o := reducer.Observation{Status: reducer.NotFollowed, Reason: l.reason}
-		if l.dirty = false; l.to != nil {
-			l.to.flush()
-			o = l.to.observation()
-		}
-		n.reducer.Observe(l.SessionID, o)
-	}
-	n.dirty = n.dirty[:0]
-}
-
-func (n *node) observation() reducer.Observation {
-	o := reducer.Observation{Status: reducer.Queued, Key: n.key, CaughtUp: n.caughtUp, Conversation: n.reducer.Conversation()}
-	switch {
-	case n.failure.status == reducer.Unavailable, n.failure.status != "" && n.follower != nil:
-		o.Status, o.Reason = n.failure.status, n.failure.reason
-	case n.follower == nil && !n.done:
-		o.Status, o.Reason = reducer.Interrupted, reducer.ReasonDetached
-	case n.caughtUp:
-		o.Status = reducer.CaughtUp
-	case n.started:
-		o.Status = reducer.Following
-	}
-	return o
-}
-
-// schedule starts or stops a node's follower, as its state requires.
-func (t *Tree) schedule(n *node) {
-	switch wanted := t.session != nil && n.depths != 0 && !n.done; {
-	case wanted && n.follower == nil:
-		n.started, n.caughtUp, n.failure = false, false, failure{}
-		n.follower = startFollower(t, n)
-	case !wanted && n.follower != nil:
-		n.follower.stop()
-		n.follower = nil
-	default:
-		return
-	}
-	t.changed(n)
-}
-
-// changed follows any change of a node's state.
-func (t *Tree) changed(n *node) {
-	behind := n.follower != nil && !n.caughtUp && n.failure.status != reducer.Unavailable
-	if behind && !n.behind {
-		t.behind++
-	} else if !behind && n.behind {
-		t.behind--
-	}
-	n.behind = behind
-	n.markDirty()
-}
-
-// sign tells a node that its parent's stream hints at new lines.
-func (t *Tree) sign(n *node) {
-	if n.follower != nil {
-		n.follower.sign()
-		t.changed(n)
-	}
 }

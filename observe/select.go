@@ -1,7 +1,7 @@
 package observe
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
@@ -25,10 +25,36 @@ type Predicate func(Child) bool
 // All is the [Predicate] that follows every child.
 func All(Child) bool { return true }
 
+// A selection is the work of one predicate.
+type selection struct {
+	follow    Predicate
+	number    int // counts calls of Select
+	count     int // of the nodes that are selected
+	questions []question
+	running   bool // a goroutine is asking the predicate
+	// partial means that a node which is not selected may still come to be.
+	partial bool
+}
+
 // A question is a link that awaits the predicate, at one depth.
 type question struct {
 	link  *link
 	depth int
+}
+
+// depths has a bit for each depth at which a node is selected.
+type depths uint16
+
+func (d depths) has(depth int) bool { return d&(1<<depth) != 0 }
+
+func (d depths) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for depth := range client.MaxDepth + 1 {
+			if d.has(depth) && !yield(depth) {
+				return
+			}
+		}
+	}
 }
 
 // Select replaces the predicate, and asks it about every known child. Streams
@@ -37,13 +63,13 @@ type question struct {
 func (t *Tree) Select(follow Predicate) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.follow, t.questions, t.selected, t.sweep = follow, nil, 0, true
-	t.selection++
+	old := t.selection
+	t.selection = selection{follow: follow, number: old.number + 1, running: old.running, partial: true}
 	for _, n := range t.nodes {
 		n.depths = 0
 	}
 	for _, l := range t.root.links {
-		t.exclude(l, "")
+		l.exclude("")
 		t.ask(l, 1)
 	}
 	t.startDeciding()
@@ -51,11 +77,11 @@ func (t *Tree) Select(follow Predicate) {
 
 // reach notes that a node is selected at a depth, and asks about its children.
 func (t *Tree) reach(n *node, depth int) {
-	if n.depths&(1<<depth) != 0 {
+	if n.depths.has(depth) {
 		return
 	}
 	if n.depths == 0 {
-		t.selected++
+		t.selection.count++
 	}
 	n.depths |= 1 << depth
 	for _, l := range n.links {
@@ -64,14 +90,15 @@ func (t *Tree) reach(n *node, depth int) {
 }
 
 func (t *Tree) ask(l *link, depth int) {
-	if t.follow != nil {
-		t.questions = append(t.questions, question{l, depth})
+	if t.selection.follow != nil {
+		t.selection.questions = append(t.selection.questions, question{link: l, depth: depth})
 	}
 }
 
 func (t *Tree) startDeciding() {
-	if t.session != nil && !t.deciding && (len(t.questions) > 0 || t.sweep) {
-		t.deciding = true
+	s := &t.selection
+	if t.observed() && !s.running && (len(s.questions) > 0 || s.partial) {
+		s.running = true
 		go t.decide()
 	}
 }
@@ -79,87 +106,63 @@ func (t *Tree) startDeciding() {
 // decide answers questions in order, so that the limit admits the earliest.
 func (t *Tree) decide() {
 	t.mu.Lock()
-	for t.session != nil && len(t.questions) > 0 {
-		asked, follow, selection := t.questions, t.follow, t.selection
-		t.questions = nil
+	defer t.mu.Unlock()
+	s := &t.selection
+	for t.observed() && len(s.questions) > 0 {
+		asked := *s
+		s.questions = nil
 		t.mu.Unlock()
-		wanted := make([]bool, len(asked))
-		for i, q := range asked {
-			child := q.link.Child
-			child.Depth = q.depth
-			wanted[i] = q.depth <= client.MaxDepth && follow(child)
-		}
+		wanted := asked.consult()
 		t.mu.Lock()
-		for i := 0; i < len(asked) && selection == t.selection; i++ {
-			t.answer(asked[i], wanted[i])
+		if asked.number != s.number {
+			continue
+		}
+		for i, q := range asked.questions {
+			t.answer(q, wanted[i])
 		}
 	}
-	if t.sweep && len(t.questions) == 0 {
-		t.sweep = false
-		for _, n := range t.nodes {
-			t.schedule(n)
-		}
+	if s.partial && len(s.questions) == 0 {
+		s.partial = false
+		t.planAll()
 	}
-	t.deciding = false
-	t.mu.Unlock()
-	t.onChange()
+	s.running = false
+	t.signal()
+}
+
+func (s *selection) consult() []bool {
+	wanted := make([]bool, len(s.questions))
+	for i, q := range s.questions {
+		child := q.link.Child
+		child.Depth = q.depth
+		wanted[i] = q.depth <= client.MaxDepth && s.follow(child)
+	}
+	return wanted
 }
 
 func (t *Tree) answer(q question, wanted bool) {
-	switch l := q.link; {
+	l := q.link
+	counted := l.to != nil && l.to.depths != 0
+	switch {
 	case l.cycle:
 	case q.depth > client.MaxDepth:
-		t.exclude(l, reducer.ReasonDepthLimit)
+		l.exclude(reducer.ReasonDepthLimit)
 	case !wanted:
-		t.exclude(l, reducer.ReasonPredicate)
-	case t.selected >= t.maxChildren && (l.to == nil || l.to.depths == 0):
-		t.exclude(l, reducer.ReasonSessionLimit)
+		l.exclude(reducer.ReasonPredicate)
+	case t.selection.count >= t.opts.MaxChildren && !counted:
+		l.exclude(reducer.ReasonSessionLimit)
 	default:
 		if l.to == nil {
-			t.attach(l, t.newNode(l, new(reducer.Reducer)))
+			t.addNode(l)
 		}
 		l.to.routeThrough(l)
 		t.reach(l.to, q.depth)
-		t.schedule(l.to)
+		l.to.reader.plan()
 	}
 }
 
-func (t *Tree) exclude(l *link, reason reducer.Reason) {
+func (l *link) exclude(reason reducer.Reason) {
 	if l.to == nil && !l.cycle && l.reason != reason {
 		l.reason = reason
 		l.markDirty()
 	}
-}
-
-// identify gives a node the key that the server sent. If another node has that
-// key, the link goes there instead, and identify returns false.
-func (t *Tree) identify(n *node, key string) bool {
-	same := t.byKey[key]
-	if same == nil {
-		n.key, t.byKey[key] = key, n
-		n.markDirty()
-		return true
-	}
-	l, depths := n.via, n.depths
-	if n.depths = 0; depths != 0 {
-		t.selected--
-	}
-	n.parents = nil
-	t.schedule(n)
-	t.nodes = slices.DeleteFunc(t.nodes, func(other *node) bool { return other == n })
-	if l.from.descendsFrom(same, map[*node]bool{}) {
-		l.to, l.cycle, l.reason = nil, true, reducer.ReasonCycle
-		l.markDirty()
-		return false
-	}
-	t.attach(l, same)
-	same.routeThrough(l)
-	for depth := range client.MaxDepth + 1 {
-		if depths&(1<<depth) != 0 {
-			t.reach(same, depth)
-		}
-	}
-	t.schedule(same)
-	t.startDeciding()
-	return false
 }

@@ -2,12 +2,12 @@ package observe
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/internal/jsonout"
 	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/view"
 )
 
 // DefaultMaxChildren is how many descendants a tree follows by default.
@@ -17,141 +17,152 @@ const DefaultMaxChildren = 4096
 type Options struct {
 	// Follow selects the children. The default follows none.
 	Follow Predicate
-	// Budget limits live streams. The default is the tree's own, of 128.
+	// FollowWhile, once the root has caught up, stops reading it by returning false.
+	FollowWhile func(*view.View) bool
+	// Budget limits the children's requests. The default is the tree's own, which
+	// limits quiet children to [DefaultStreams].
 	Budget *Budget
 	// MaxChildren limits the descendants that are followed.
 	MaxChildren int
-	// OnChange is called, from any goroutine, when [Tree.Update] has news.
-	OnChange func()
+	// Once catches up, and does not follow.
+	Once bool
+	// KeepEvents fills in [State.Events].
+	KeepEvents bool
+	// KeepTurns makes a state after each turn that settles live.
+	KeepTurns bool
 }
 
-// A Tree reads the descendants of one root session. Its owner reads the root.
+// A Tree reads one root session and its descendants.
 type Tree struct {
-	budget      *Budget
-	maxChildren int
-	onChange    func()
+	opts    Options
+	changed chan struct{}
 
 	mu      sync.Mutex
-	session *client.Reader // nil while stopped
+	session *client.Reader // nil until there is one
+	demand  Demand
 	root    *node
 	nodes   []*node // every descendant that has been read
 	byKey   map[string]*node
-	behind  int // running nodes that have not caught up
 
-	follow    Predicate
-	selection int // counts calls of Select
-	selected  int // nodes that count towards maxChildren
-	questions []question
-	deciding  bool
-	sweep     bool // nodes may have lost their selection
+	rootPolicy rootPolicy
+	selection  selection
+	journal    journal
+
+	unreviewed   []*node // those with lines that review has not seen
+	reading      int     // readers that are catching up or live
+	behind       int     // descendants that are yet to catch up
+	catchUps     int     // completed so far
+	revivals     int
+	unauthorized map[*reader]bool
 }
 
-// NewTree returns a stopped tree for the session with the id, which root folds.
-// Only [Tree.Update] and [Tree.Restore] touch root, so the caller's own lock can
-// guard it.
-func NewTree(sessionID string, root *reducer.Reducer, opts Options) *Tree {
-	t := &Tree{
-		budget: opts.Budget, maxChildren: cmp.Or(opts.MaxChildren, DefaultMaxChildren),
-		onChange: opts.OnChange, follow: opts.Follow, root: &node{reducer: root, depths: 1},
-	}
-	if t.budget == nil {
-		t.budget = NewBudget(DefaultStreams)
-	}
-	if t.onChange == nil {
-		t.onChange = func() {}
-	}
-	key, _ := jsonout.Marshal([]string{"local", sessionID}) // strings always marshal
-	t.byKey = map[string]*node{string(key): t.root}
+// Demand says what a tree's owner wants read.
+type Demand struct {
+	// Observed reads the selected children, and the root while FollowWhile agrees.
+	Observed bool
+	// Needed reads the root in any case.
+	Needed bool
+	// Expecting says that the root is about to write, as after a command.
+	Expecting bool
+}
+
+// NewTree returns a tree that has no session yet.
+func NewTree(opts Options) *Tree {
+	opts.MaxChildren = cmp.Or(opts.MaxChildren, DefaultMaxChildren)
+	t := &Tree{opts: opts, changed: make(chan struct{}, 1)}
+	t.selection.follow = opts.Follow
+	t.rootPolicy = rootPolicy{tree: t, askedAt: notAsked}
+	t.root = &node{tree: t, depths: 1, seen: new(view.View)}
+	t.root.reader = reader{tree: t, node: t.root, policy: &t.rootPolicy}
 	return t
 }
 
-// Start begins or resumes reading through the root's reader.
-func (t *Tree) Start(root *client.Reader) { t.setSession(root) }
+// Origin says whether a session may have a past.
+type Origin int
 
-// Stop ends every read. The children keep their data.
-func (t *Tree) Stop() { t.setSession(nil) }
+// The origins of a session.
+const (
+	Existing Origin = iota
+	// Created was made just now, so all its lines are live.
+	Created
+)
 
-func (t *Tree) setSession(root *client.Reader) {
+// SetSession names the root, once. Without a reader the tree stays offline.
+func (t *Tree) SetSession(id string, session *client.Reader, origin Origin) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.session = root
-	for _, n := range t.nodes {
-		t.schedule(n)
+	t.session = session
+	key, _ := jsonout.Marshal([]string{"local", id}) // strings always marshal
+	t.byKey = map[string]*node{string(key): t.root}
+	if origin == Created {
+		t.root.reader.start()
+		t.root.reader.caughtUpTo(t.root.reader.asked)
 	}
-	t.startDeciding()
+	t.planAll()
 }
 
-// Update looks for news of children in the root's reducer, and writes the
-// children's observations to it. It reports whether every selected descendant has
-// caught up or is unavailable. It takes time in proportion to what changed.
-func (t *Tree) Update() (caughtUp bool) {
+// Set starts and stops reading. What has been read stays.
+func (t *Tree) Set(demand Demand) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.scan(t.root)
-	t.root.flush()
-	return t.behind == 0 && len(t.questions) == 0 && !t.deciding && (t.session != nil || t.selected == 0)
-}
-
-// Restore gives a stopped tree a descendant that was read before, so that reading
-// continues from there. The path is the one that [reducer.Conversation.Walk]
-// gives. Parents come first.
-func (t *Tree) Restore(path []string, key string, read *reducer.Reducer) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	var l *link
-	for n, rest := t.root, path; len(rest) > 0; n, rest = l.to, rest[1:] {
-		if l != nil && l.cycle {
-			return nil
-		}
-		if n != nil {
-			t.scan(n)
-		}
-		if l = n.linkTo(rest[0]); l == nil {
-			return fmt.Errorf("no session opened the child %q", rest[0])
-		}
-	}
-	if l != nil && l.to == nil && !l.cycle {
-		n := t.newNode(l, read)
-		if t.attach(l, n); key == "" || t.identify(n, key) {
-			t.scan(n)
-			n.caughtUp, n.done = n.seen.Ended(), n.seen.Ended()
-		}
-	}
-	return nil
-}
-
-func (t *Tree) newNode(via *link, r *reducer.Reducer) *node {
-	n := &node{reducer: r, via: via}
-	t.nodes = append(t.nodes, n)
-	return n
-}
-
-func (t *Tree) attach(l *link, n *node) {
-	l.to, l.reason, n.parents = n, "", append(n.parents, l)
-	l.markDirty()
-}
-
-// scan finds the children that a node has opened or hinted at since last time.
-func (t *Tree) scan(n *node) {
-	old, now := n.tables(), tablesOf(n.reducer)
-	if n.seen = now; old.Facts == now.Facts {
+	old := t.demand
+	if demand == old {
 		return
 	}
-	for _, i := range now.Children.Changed(&old.Children) {
-		row := now.Children.At(i)
-		if i < len(n.links) {
-			if l := n.links[i]; l.to != nil && row.Signs != old.Children.At(i).Signs {
-				t.sign(l.to)
-			}
-			continue
-		}
-		l := &link{Child: Child{SessionID: row.ID, Name: row.Name, Owner: row.Owner}, from: n, row: i, line: row.Line}
-		n.links = append(n.links, l)
-		for depth := range client.MaxDepth + 1 {
-			if n.depths&(1<<depth) != 0 {
-				t.ask(l, depth+1)
-			}
-		}
+	t.demand = demand
+	root := &t.root.reader
+	if demand.Expecting && !old.Expecting {
+		root.expect()
+	}
+	if demand.Observed != old.Observed {
+		t.planAll()
+	} else {
+		root.plan()
+	}
+}
+
+// Close stops all reading for good.
+func (t *Tree) Close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.session = nil
+	t.planAll()
+}
+
+func (t *Tree) planAll() {
+	t.root.reader.plan()
+	for _, n := range t.nodes {
+		n.reader.plan()
 	}
 	t.startDeciding()
+}
+
+// Show replaces what the root's conversation shows ahead of its stream.
+func (t *Tree) Show(pending reducer.Pending) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.root.reducer.SetPending(pending)
+}
+
+// Check has the root read up to its present end. That is done when [State.Checked]
+// has reached the number that it returns.
+func (t *Tree) Check() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	root := &t.root.reader
+	if root.phase == Live || root.poll != nil && root.poll.stage != queued {
+		root.asked++
+		root.plan()
+	}
+	return max(root.asked, root.answered+1)
+}
+
+// Changed receives a value when [Tree.Take] may have news.
+func (t *Tree) Changed() <-chan struct{} { return t.changed }
+
+func (t *Tree) signal() {
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
 }

@@ -38,6 +38,9 @@ func Between(old, now *store.Snapshot) ([]byte, error) {
 	if was, is := old.Connection(), now.Connection(); was.State != is.State || textOf(was.Err) != textOf(is.Err) {
 		w.op("set", "connection").raw(",").marshal(is).raw("]")
 	}
+	wasGone, _ := old.Gone()
+	isGone, _ := now.Gone()
+	field(w, "gone", wasGone, isGone)
 	field(w, "error", textOf(old.Err()), textOf(now.Err()))
 	w.conversation(now.ChangesSince(old))
 	return w.raw("]}").out, w.err

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fixture"
 	"github.com/evestore/evestore/reducer"
 )
@@ -30,7 +31,10 @@ func TestOneDeltaIsOneAppend(t *testing.T) {
 func TestConfirmingAMessageIsAChange(t *testing.T) {
 	rec := fixture.Load("plain")
 	var r reducer.Reducer
-	r.Submit(reducer.Submission{ID: "mine", Text: "hello", DeliveryID: fixture.Fold(rec.Root[:1]).View().Queue()[0].DeliveryID})
+	r.SetPending(reducer.Pending{Messages: []reducer.PendingMessage{{
+		ID: "mine", Parts: []event.UserPart{{Kind: event.ContentText, Text: "hello"}}, Status: reducer.Submitted,
+		DeliveryID: fixture.Fold(rec.Root[:1]).View().Queue()[0].DeliveryID,
+	}}})
 	old := r.Conversation()
 	for _, line := range fixture.Decode(rec.Root) {
 		r.Apply(line)

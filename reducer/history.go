@@ -21,6 +21,7 @@ type history struct {
 	// position. Later versions append to the same array.
 	progress persist.Map[int, []storedLine]
 	bytes    int
+	lineage  *lineage
 }
 
 type storedLine struct {
@@ -28,22 +29,33 @@ type storedLine struct {
 	text     string
 }
 
-// Events yields the session's events from a line on: every fact, and the
-// progress of parts and calls that are not complete. It decodes them anew, so
-// they are the caller's own.
+// Events yields the session's events from a line on: every fact, the deltas of
+// what is not complete, and each open call's latest progress. It decodes them anew,
+// so they are the caller's own.
 func (c *Conversation) Events(from int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		reader := event.Reader{From: event.Checkpoint{Position: max(from, 0)}}
-		for chunk := range c.chunks(reader.From.Position) {
+		for line := range c.history.lines(event.Checkpoint{Position: max(from, 0)}, c.view.Position()) {
+			for _, e := range line.Events {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// lines decodes the stream from a checkpoint to its end.
+func (h *history) lines(from event.Checkpoint, end int) iter.Seq[*event.Line] {
+	return func(yield func(*event.Line) bool) {
+		reader := event.Reader{From: from}
+		for chunk := range h.chunks(from.Position, end) {
 			reader.MaxLine = len(chunk)
 			for lines := range reader.Batches(bytes.NewReader(chunk)) { //nolint:errcheck // whole lines from memory cannot fail
-				for _, line := range lines {
-					for _, e := range line.Events {
-						if !yield(e) {
-							return
-						}
+				for i := range lines {
+					if !yield(&lines[i]) {
+						return
 					}
-					reader.From = line.Next
+					reader.From = lines[i].Next
 				}
 			}
 		}
@@ -54,7 +66,7 @@ func (c *Conversation) Events(from int) iter.Seq[event.Event] {
 // Position markers stand for the lines left out, so the result is a stream that
 // folds to the same state. Children are not included.
 func (c *Conversation) WriteTo(w io.Writer) (written int64, err error) {
-	for chunk := range c.chunks(0) {
+	for chunk := range c.history.chunks(0, c.view.Position()) {
 		n, err := w.Write(chunk)
 		if written += int64(n); err != nil {
 			return written, err
@@ -64,11 +76,11 @@ func (c *Conversation) WriteTo(w io.Writer) (written int64, err error) {
 }
 
 // chunks yields the stream in pieces of whole lines, reusing one buffer.
-func (c *Conversation) chunks(next int) iter.Seq[[]byte] {
+func (h *history) chunks(next, end int) iter.Seq[[]byte] {
 	const chunkSize = 32 << 10
 	return func(yield func([]byte) bool) {
 		var chunk []byte
-		for position, text := range c.history.from(next) {
+		for position, text := range h.from(next) {
 			chunk = appendGap(chunk, next, position)
 			chunk, next = append(append(chunk, text...), '\n'), position+1
 			if len(chunk) >= chunkSize {
@@ -78,7 +90,7 @@ func (c *Conversation) chunks(next int) iter.Seq[[]byte] {
 				chunk = chunk[:0]
 			}
 		}
-		if chunk = appendGap(chunk, next, c.view.Position()); len(chunk) > 0 {
+		if chunk = appendGap(chunk, next, end); len(chunk) > 0 {
 			yield(chunk)
 		}
 	}

@@ -22,8 +22,11 @@ type MessageStatus string
 
 // The states of a message.
 const (
-	// Submitted and Failed are for a message that no turn has taken in.
+	// Submitted is on its way, or waits for a turn.
 	Submitted MessageStatus = "submitted"
+	// Unconfirmed may or may not have reached a turn.
+	Unconfirmed MessageStatus = "unconfirmed"
+	// Failed did not run.
 	Failed    MessageStatus = "failed"
 	Streaming MessageStatus = "streaming"
 	Complete  MessageStatus = "complete"
@@ -42,10 +45,11 @@ type Message struct {
 }
 
 type rareMessage struct {
-	sender    event.Principal
-	result    event.JSON
-	historyID string
-	imported  bool
+	sender     event.Principal
+	deliveryID string
+	result     event.JSON
+	historyID  string
+	imported   bool
 }
 
 // ID is the same in every version of the message.
@@ -81,7 +85,14 @@ type Metadata struct {
 // Metadata returns how the message stands.
 func (m *Message) Metadata() Metadata {
 	rare := fold.Value(m.rare)
-	return Metadata{m.status, m.turnID, rare.result, m.status == Submitted || m.status == Failed, rare.imported, rare.historyID}
+	return Metadata{
+		Status:     m.status,
+		TurnID:     m.turnID,
+		Result:     rare.result,
+		Optimistic: m.status != Streaming && m.status != Complete,
+		Imported:   rare.imported,
+		HistoryID:  rare.historyID,
+	}
 }
 
 // Text returns the message's text parts, with a blank line between them.

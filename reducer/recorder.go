@@ -8,13 +8,15 @@ import (
 	"github.com/evestore/evestore/internal/persist"
 )
 
-// A recorder writes the history. Progress waits for the next snapshot, by when
-// most of it has been completed and need never be stored.
+// A recorder writes the history. Deltas wait for the next snapshot, by when
+// most of them have been completed and need never be stored.
 type recorder struct {
 	history history
 	fresh   []progressLine
-	spare   *[]progressLine    // where fresh came from
-	kept    map[progressID]int // keys in history.progress
+	// freshBytes is how much text has gone into fresh.
+	freshBytes int
+	spare      *[]progressLine    // where fresh came from
+	kept       map[progressID]int // keys in history.progress
 }
 
 // A progressID names what a progress record previews.
@@ -61,15 +63,48 @@ func (r *recorder) record(e persist.Edit, line *event.Line, now *fold.Tables) {
 	if len(line.Events) == 0 {
 		return
 	}
-	if id, ok := progressOf(line.Events[0].Data); ok {
-		if r.spare == nil {
-			r.spare = spareLines.Get().(*[]progressLine)
-			r.fresh = *r.spare
-		}
-		r.fresh = append(r.fresh, progressLine{id, *line})
-		r.fresh[len(r.fresh)-1].line.Events = nil // they are reused
+	switch data := line.Events[0].Data.(type) {
+	case event.ContentDelta:
+		r.addFresh(progressID{data.PartID, partText}, line, len(data.Delta))
+	case event.CallInput:
+		r.addFresh(progressID{data.CallID, callInput}, line, len(data.Delta))
+	case event.CallProgress:
+		r.replaceOutput(e, progressID{data.CallID, callOutput}, line, now)
+	default:
+		r.addFact(e, line, now)
+	}
+}
+
+func (r *recorder) addFresh(id progressID, line *event.Line, size int) {
+	if r.spare == nil {
+		r.spare = spareLines.Get().(*[]progressLine)
+		r.fresh = *r.spare
+	}
+	r.fresh = append(r.fresh, progressLine{id, *line})
+	r.fresh[len(r.fresh)-1].line.Events = nil // they are reused
+	r.freshBytes += size + len(line.Events[0].Raw)
+}
+
+// backlogged reports whether so many deltas wait that a snapshot should be made,
+// though nobody has asked for one.
+func (r *recorder) backlogged() bool {
+	const maxLines, maxBytes = 8192, 4 << 20
+	return len(r.fresh) >= maxLines || r.freshBytes >= maxBytes
+}
+
+// replaceOutput keeps a call's progress in place of the last, which it supersedes.
+func (r *recorder) replaceOutput(e persist.Edit, id progressID, line *event.Line, now *fold.Tables) {
+	if _, open := openSince(id, now); !open || now.Ended() {
 		return
 	}
+	r.release(e, id)
+	stored := storedLine{position: line.Next.Position - 1, text: line.Text()}
+	r.history.bytes += len(stored.text)
+	r.history.progress.Set(e, stored.position, []storedLine{stored})
+	set(&r.kept, id, stored.position)
+}
+
+func (r *recorder) addFact(e persist.Edit, line *event.Line, now *fold.Tables) {
 	text := line.Text()
 	r.history.facts.Set(e, line.Next.Position-1, text)
 	r.history.bytes += len(text)
@@ -105,7 +140,9 @@ func (r *recorder) keepOpenProgress(e persist.Edit, now *fold.Tables) {
 	if r.spare != nil {
 		*r.spare = r.fresh[:0]
 		spareLines.Put(r.spare)
-		r.fresh, r.spare = nil, nil
+		r.fresh = nil
+		r.spare = nil
+		r.freshBytes = 0
 	}
 }
 

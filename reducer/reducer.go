@@ -20,18 +20,24 @@ type Reducer struct {
 	checkpoint event.Checkpoint
 	recorder   recorder
 	layout     layout
-	local      local
 	sharers    map[string][]int // the calls whose output another call holds
 
+	placeholders placeholders
+	answers      answers
 	observations persist.Map[int, *Observation]
 	published    *Conversation
 	stale        bool
+	// whenGone is the conversation as its lines left it, while the session is gone.
+	whenGone *Conversation
 }
 
 // begin readies the Reducer for a change.
 func (r *Reducer) begin() {
 	if r.published == nil {
-		r.folder, r.edit, r.published = fold.From(fold.Empty()), persist.NewEdit(), &empty
+		r.folder = fold.From(fold.Empty())
+		r.edit = persist.NewEdit()
+		r.recorder.history.lineage = new(lineage)
+		r.published = &empty
 	}
 	r.stale = true
 }
@@ -44,10 +50,15 @@ func (r *Reducer) Apply(line event.Line) bool {
 	if line.Next.Position <= r.checkpoint.Position {
 		return false
 	}
+	r.SetGone(false)
 	r.begin()
 	r.folder.Apply(line.Events)
 	r.recorder.record(r.edit, &line, &r.folder.Tables)
-	r.checkpoint, r.folder.Position = line.Next, line.Next.Position
+	r.checkpoint = line.Next
+	r.folder.Position = line.Next.Position
+	if r.recorder.backlogged() {
+		r.Conversation()
+	}
 	return true
 }
 
@@ -76,7 +87,13 @@ func (r *Reducer) Conversation() *Conversation {
 	c := &Conversation{view: view.View(fold.Seal(r.folder.Publish(), nil)), observations: r.observations}
 	s := update{Reducer: r, view: &c.view, now: c.tables(), old: r.published.tables()}
 	s.run()
-	c.messages, c.history = r.layout.messages, r.recorder.history
-	r.published, r.stale, r.edit = c, false, persist.NewEdit()
+	c.messages = r.layout.messages
+	c.history = r.recorder.history
+	if r.whenGone != nil {
+		c.history = r.whenGone.history
+	}
+	r.published = c
+	r.stale = false
+	r.edit = persist.NewEdit()
 	return c
 }

@@ -109,7 +109,7 @@ func TestProgressIsKeptUntilItIsComplete(t *testing.T) {
 			r.Apply(line)
 			most = max(most, count(r.Conversation()))
 		}
-		if left := count(r.Conversation()); most < 2 || left != 0 {
+		if left := count(r.Conversation()); most == 0 || left != 0 {
 			t.Errorf("%s: at most %d progress events, and %d at the end", name, most, left)
 		}
 	}

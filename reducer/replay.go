@@ -29,7 +29,11 @@ func (r *Reducer) Replay(events []event.Event) error {
 		next = max(meta.Position.Line+1, meta.Next)
 		stream.Write(appendGap(stream.AvailableBuffer(), meta.Position.Line+1, next))
 	}
-	for batch, err := range (event.Reader{MaxLine: stream.Len()}).Batches(&stream) {
+	return r.applyAll(&stream)
+}
+
+func (r *Reducer) applyAll(stream *bytes.Buffer) error {
+	for batch, err := range (event.Reader{MaxLine: stream.Len()}).Batches(stream) {
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package reducer
 
 import (
-	"cmp"
 	"strconv"
 
 	"github.com/evestore/evestore/event"
@@ -11,20 +10,30 @@ import (
 	"github.com/evestore/evestore/view"
 )
 
-// userMessage renders what a delivery sent. A non-empty id is its placeholder's.
-func userMessage(e persist.Edit, d *fold.Delivery, id string) *Message {
-	m := &Message{
-		id: cmp.Or(id, d.ID+":user"), role: User, status: Complete, turnID: d.Intake.TurnID, at: d.StartedAt,
-		rare: &rareMessage{sender: d.Principal},
+func userMessageID(deliveryID string) string { return deliveryID + ":user" }
+
+// userMessage renders what a delivery sent.
+func userMessage(e persist.Edit, d *fold.Delivery) *Message {
+	return &Message{
+		id:     userMessageID(d.ID),
+		role:   User,
+		status: Complete,
+		turnID: d.Intake.TurnID,
+		at:     d.StartedAt,
+		parts:  userParts(e, d.Intake.Parts, TextDone),
+		rare:   &rareMessage{sender: d.Principal, deliveryID: d.ID},
 	}
-	for i, sent := range d.Intake.Parts {
-		var part Part = TextPart{Text: sent.Text, State: TextDone}
-		if sent.Kind != event.ContentText {
-			part = FilePart{sent.MediaType, sent.Filename, sent.Size, sent.URL}
+}
+
+func userParts(e persist.Edit, sent []event.UserPart, state TextState) (parts List[Part]) {
+	for i, p := range sent {
+		var part Part = TextPart{Text: p.Text, State: state}
+		if p.Kind != event.ContentText {
+			part = FilePart{MediaType: p.MediaType, Filename: p.Filename, Size: p.Size, URL: p.URL}
 		}
-		m.parts.items.Set(e, int64(i), part)
+		parts.items.Set(e, int64(i), part)
 	}
-	return m
+	return parts
 }
 
 func importedMessages(e persist.Edit, d *fold.Delivery) []*Message {

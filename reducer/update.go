@@ -27,11 +27,11 @@ func (u update) run() {
 		u.deliveries()
 	}
 	u.previews()
-	if factsChanged || len(u.local.changedAnswers) > 0 {
+	if factsChanged || len(u.answers.changed) > 0 {
 		u.entries()
 	}
 	u.recorder.keepOpenProgress(u.edit, u.now)
-	u.local.show(u.edit, &u.layout, u.now)
+	u.pendingMessages(factsChanged)
 	u.layout.flush(u.edit, u.now)
 }
 
@@ -52,8 +52,9 @@ func (u update) deliveries() {
 		for ; len(taken) > 0 && taken[0].Intake.Line == first.Line && taken[0].Intake.TurnID == first.TurnID; taken = taken[1:] {
 			d := taken[0]
 			g.sent = append(g.sent, importedMessages(u.edit, d)...)
-			if id := u.local.confirm(u.edit, &u.layout, d.ID); len(d.Intake.Parts) > 0 {
-				own, g.deliveryID = append(own, userMessage(u.edit, d, id)), d.ID
+			if len(d.Intake.Parts) > 0 {
+				own = append(own, userMessage(u.edit, d))
+				g.deliveryID = d.ID
 			}
 		}
 		if g.sent = append(g.sent, own...); len(g.sent) > 0 {
@@ -115,7 +116,7 @@ func (u update) entries() {
 	}
 
 	asks, tasks := u.now.Interactions.Changed(&u.old.Interactions), map[string]bool{}
-	for _, id := range u.local.takeChangedAnswers() {
+	for _, id := range u.answers.takeChanged() {
 		if i, ask := u.now.Interactions.Find(id); ask != nil {
 			asks = append(asks, i)
 		}
@@ -227,7 +228,7 @@ func (u update) interaction(id string, old *view.Interaction) *view.Interaction 
 		return nil
 	}
 	now, _ := u.view.Interaction(id)
-	if answer, ok := u.local.answers[id]; ok && now.Status == view.StatusOpen {
+	if answer, ok := u.answers.given[id]; ok && now.Status == view.StatusOpen {
 		now.Answer = answer
 	}
 	if old != nil && reflect.DeepEqual(*old, now) {

@@ -9,7 +9,7 @@ import (
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/archive"
-	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/observe"
 )
 
 // What can be wrong with an archive, for [errors.Is].
@@ -46,7 +46,8 @@ func (s *Snapshot) archive() archive.Archive {
 	a := archive.Archive{SessionID: s.cursor.SessionID}
 	a.Sessions = append(a.Sessions, archive.Session{Path: []string{}, Position: s.View().Position(), Lines: s.conversation})
 	for path, agent := range s.Walk() {
-		if o := agent.Observation; o.Position() > 0 {
+		o := agent.Observation
+		if o.Position() > 0 {
 			a.Sessions = append(a.Sessions, archive.Session{Path: path, Key: o.Key, Position: o.Position(), Lines: o.Conversation})
 		}
 	}
@@ -62,42 +63,25 @@ func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.SessionID, o.Events = a.SessionID, nil
-	return build(c, &o, func(chat *chat) error {
-		for _, session := range a.Sessions {
-			into := chat.reducer
-			if len(session.Path) > 0 {
-				into = new(reducer.Reducer)
-			}
-			err := foldArchived(into, session)
-			if err == nil {
-				err = chat.tree.Restore(session.Path, session.Key, into)
-			}
-			if err != nil {
-				return fmt.Errorf("%w: %w", ErrArchiveDamaged, err)
-			}
-		}
-		return nil
-	})
-}
-
-func foldArchived(into *reducer.Reducer, session archive.Session) error {
-	deltas := 0 // in a row
-	for lines, err := range (event.Reader{MaxLine: len(session.Text)}).Batches(bytes.NewReader(session.Text)) {
-		if err != nil {
-			return err
-		}
-		for _, line := range lines {
-			into.Apply(line)
-			if deltas++; line.Kind != event.LineProgress {
-				deltas = 0
-			} else if deltas%catchUpLines == 0 {
-				into.Conversation() // or the deltas of a long open reply would pile up in the reducer
-			}
+	o.SessionID = a.SessionID
+	s := build(c, &o, standalone)
+	for _, session := range a.Sessions {
+		if err := restoreSession(s.chat.tree, session); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrArchiveDamaged, err)
 		}
 	}
-	if got := into.Checkpoint().Position; got != session.Position {
-		return fmt.Errorf("a session has %d lines and should have %d", got, session.Position)
+	s.start(nil)
+	return s, nil
+}
+
+func restoreSession(tree *observe.Tree, session archive.Session) error {
+	lines := event.Reader{MaxLine: len(session.Text)}.Batches(bytes.NewReader(session.Text))
+	position, err := tree.Restore(session.Path, session.Key, lines)
+	if err != nil {
+		return err
+	}
+	if position != session.Position {
+		return fmt.Errorf("a session has %d lines and should have %d", position, session.Position)
 	}
 	return nil
 }

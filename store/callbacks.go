@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"iter"
 	"runtime/debug"
 	"sync"
 
@@ -15,29 +16,11 @@ import (
 type callbacks struct {
 	opts *Options
 	// held waits, under the store's lock, for the snapshot that shows its cause.
-	held []*calls
+	held []func()
 
 	mu      sync.Mutex
-	ready   []*calls
+	ready   []func()
 	running bool
-}
-
-// calls is a run of events, and then perhaps one other callback.
-type calls struct {
-	events []event.Event
-	then   func()
-}
-
-const eventsPerRun = 64
-
-var spareCalls = sync.Pool{New: func() any { return &calls{events: make([]event.Event, 0, eventsPerRun)} }}
-
-func (c *callbacks) hold(events []event.Event, then func()) {
-	if n := len(c.held); n == 0 || c.held[n-1].then != nil || len(c.held[n-1].events)+len(events) > eventsPerRun {
-		c.held = append(c.held, spareCalls.Get().(*calls))
-	}
-	last := c.held[len(c.held)-1]
-	last.events, last.then = append(last.events, events...), then
 }
 
 // release lets what was held run.
@@ -48,78 +31,85 @@ func (c *callbacks) release() {
 	}
 }
 
-func (c *callbacks) start(more ...*calls) {
+func (c *callbacks) start(calls ...func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.ready = append(c.ready, more...); !c.running {
+	c.ready = append(c.ready, calls...)
+	if !c.running {
 		c.running = true
 		go c.run()
 	}
 }
 
 func (c *callbacks) run() {
-	for {
-		c.mu.Lock()
-		ready := c.ready
-		c.ready, c.running = nil, len(ready) > 0
-		c.mu.Unlock()
-		if len(ready) == 0 {
-			return
-		}
-		for _, next := range ready {
-			for i := 0; i < len(next.events); i++ { // a panic costs only its own event
-				c.guard("OnEvent", func() {
-					for ; i < len(next.events); i++ {
-						c.opts.OnEvent(next.events[i])
-					}
-				})
-			}
-			if next.then != nil {
-				next.then()
-			}
-			clear(next.events)
-			next.events, next.then = next.events[:0], nil
-			spareCalls.Put(next)
+	for calls := c.take(); len(calls) > 0; calls = c.take() {
+		for i, call := range calls {
+			calls[i] = nil
+			call()
 		}
 	}
 }
 
-func (c *callbacks) events(events []event.Event) {
-	if c.opts.OnEvent != nil {
-		c.hold(events, nil)
-	}
+func (c *callbacks) take() []func() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	calls := c.ready
+	c.ready = nil
+	c.running = len(calls) > 0
+	return calls
 }
 
-func (c *callbacks) error(err error) { enqueue(c, onError, c.opts.OnError, err) }
+func (c *callbacks) events(events iter.Seq[event.Event]) {
+	if events == nil {
+		return
+	}
+	c.held = append(c.held, func() {
+		for e := range events {
+			c.onEvent(e)
+		}
+	})
+}
 
-func (c *callbacks) finish(snap *Snapshot) { enqueue(c, "OnFinish", c.opts.OnFinish, snap) }
+func (c *callbacks) onEvent(e event.Event) {
+	defer c.rescue("OnEvent")
+	c.opts.OnEvent(e)
+}
+
+func (c *callbacks) error(err error) { hold(c, onError, c.opts.OnError, err) }
+
+func (c *callbacks) finish(snap *Snapshot) { hold(c, "OnFinish", c.opts.OnFinish, snap) }
 
 func (c *callbacks) sessionChange(cursor client.Cursor) {
-	enqueue(c, "OnSessionChange", c.opts.OnSessionChange, cursor)
+	hold(c, "OnSessionChange", c.opts.OnSessionChange, cursor)
 }
 
-func enqueue[T any](c *callbacks, name string, callback func(T), arg T) {
-	if callback != nil {
-		c.hold(nil, func() { c.guard(name, func() { callback(arg) }) })
+func hold[T any](c *callbacks, name string, callback func(T), arg T) {
+	if callback == nil {
+		return
 	}
+	c.held = append(c.held, func() {
+		defer c.rescue(name)
+		callback(arg)
+	})
 }
 
 const onError = "OnError"
 
-// guard runs code of the user's, and reports a panic in it.
-func (c *callbacks) guard(name string, run func()) {
-	defer func() {
-		cause := recover()
-		if cause == nil {
-			return
-		}
-		err := fmt.Errorf("store: panic in %s: %v", name, cause)
-		if c.opts.Logger != nil {
-			c.opts.Logger.Error(err.Error(), "stack", string(debug.Stack()))
-		}
-		if name != onError && c.opts.OnError != nil {
-			c.start(&calls{then: func() { c.guard(onError, func() { c.opts.OnError(err) }) }})
-		}
-	}()
-	run()
+// rescue, deferred around code of the user's, reports a panic in it.
+func (c *callbacks) rescue(name string) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	err := fmt.Errorf("store: panic in %s: %v", name, cause)
+	if c.opts.Logger != nil {
+		c.opts.Logger.Error(err.Error(), "stack", string(debug.Stack()))
+	}
+	if name == onError || c.opts.OnError == nil {
+		return
+	}
+	c.start(func() {
+		defer c.rescue(onError)
+		c.opts.OnError(err)
+	})
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/evestore/evestore/client"
-	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/view"
 )
 
 // Cancel stops the active turn. If there is none but this store has a message on
@@ -59,7 +59,7 @@ func (s *Store) Reset(ctx context.Context) error {
 	if _, err := op.control(end("")); err != nil && !errors.Is(err, client.ErrNotActive) {
 		return err
 	}
-	op.locked(func() { s.replace(op.chat) })
+	op.update(func() { s.replace(op.chat) })
 	return nil
 }
 
@@ -87,16 +87,19 @@ func (s *Store) Follow(receipt client.Receipt) error {
 	case c.ctx.Err() != nil:
 		return ErrClosed
 	case receipt.DeliveryID == "": // it had nothing to act on
-	case c.tree == nil:
+	case !c.hasSession():
 		return ErrNoSession
 	case receipt.SessionID != c.cursor.SessionID:
 		return fmt.Errorf("store: the receipt is for session %q, not %q", receipt.SessionID, c.cursor.SessionID)
-	case fold.Value(c.tables().Deliveries.Get(receipt.DeliveryID)).Outcome == "":
-		if c.outbox.followed = true; !c.outbox.has(receipt.DeliveryID) {
+	default:
+		if d, _ := c.view().Delivery(receipt.DeliveryID); d.Status == view.StatusSettled {
+			return nil
+		}
+		if !c.outbox.has(receipt.DeliveryID) {
 			c.outbox.accept(nil, receipt.DeliveryID)
 		}
 		c.reopen()
-		c.sync()
+		c.publish()
 	}
 	return nil
 }
@@ -129,7 +132,7 @@ func (s *Store) control(ctx context.Context, post control) (*client.Delivery, er
 }
 
 func (op *operation) control(post control) (*client.Delivery, error) {
-	err := op.await(op.ctx, func() bool { return op.tree != nil || !op.creating && !op.outbox.holdsAny(op.earlier) })
+	err := op.await(op.ctx, func() bool { return op.hasSession() || !op.creating && !op.outbox.holdsAny(op.earlier) })
 	if err != nil {
 		return nil, op.explain(err)
 	}
@@ -139,6 +142,7 @@ func (op *operation) control(post control) (*client.Delivery, error) {
 	}
 	d, err := post(op, session)
 	if err != nil {
+		op.update(func() { op.tree.Report(err) })
 		return nil, op.explain(err)
 	}
 	return op.accept(nil, session, d), nil
@@ -149,24 +153,23 @@ func (op *operation) turnToCancel() (turnID string, err error) {
 	if turnID = op.activeTurn; turnID != "" {
 		return turnID, nil
 	}
-	if err := op.catchUp(0); err != nil {
+	if err := op.catchUp(); err != nil {
 		return "", err
 	}
 	var failure error
 	first := true
 	err = op.await(op.ctx, func() bool {
-		t := op.tables()
-		turn := fold.Value(t.ActiveTurn())
+		turn, _ := op.view().ActiveTurn()
 		ours := slices.ContainsFunc(op.earlier, func(item *submission) bool {
-			return fold.Value(t.Deliveries.Get(item.DeliveryID)).TurnID == turn.ID
+			d, _ := op.view().Delivery(item.DeliveryID)
+			return d.TurnID == turn.TurnID
 		})
 		// A store that was not reading learns only now what was active.
-		if turn.ID != "" && (ours || first && !op.wasLive) {
-			turnID = turn.ID
+		if turn.TurnID != "" && (ours || first && !op.wasLive) {
+			turnID = turn.TurnID
 		}
-		if first = false; op.root.failed() {
-			failure = op.root.connection.Err
-		}
+		first = false
+		failure = op.stuck()
 		return turnID != "" || failure != nil || !op.outbox.holdsAny(op.earlier)
 	})
 	return turnID, cmp.Or(err, failure)

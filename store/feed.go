@@ -9,8 +9,8 @@ import (
 // A feed publishes snapshots. Watchers wait on a channel that the next snapshot
 // closes, so publishing costs the same for any number of them.
 type feed struct {
-	head  atomic.Pointer[edition]
-	guard func(name string, run func())
+	head      atomic.Pointer[edition]
+	callbacks *callbacks
 
 	mu          sync.Mutex
 	subscribers []*subscriber
@@ -30,7 +30,8 @@ func (f *feed) current() *Snapshot {
 
 // publish makes a snapshot unless nothing changed. Calls must not overlap.
 func (f *feed) publish(now state) {
-	old, revision := f.head.Load(), uint64(1)
+	old := f.head.Load()
+	revision := uint64(1)
 	if old != nil {
 		if old.snapshot.state == now || old.replaced == nil {
 			return
@@ -38,7 +39,7 @@ func (f *feed) publish(now state) {
 		revision += old.snapshot.revision
 		defer close(old.replaced)
 	}
-	f.head.Store(&edition{&Snapshot{now, revision}, make(chan struct{})})
+	f.head.Store(&edition{snapshot: &Snapshot{state: now, revision: revision}, replaced: make(chan struct{})})
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -48,7 +49,8 @@ func (f *feed) publish(now state) {
 }
 
 func (f *feed) close() {
-	if old := f.head.Load(); old.replaced != nil {
+	old := f.head.Load()
+	if old.replaced != nil {
 		f.head.Store(&edition{snapshot: old.snapshot})
 		close(old.replaced)
 	}
@@ -82,15 +84,21 @@ func (f *feed) wake(sub *subscriber) {
 	sub.running = true
 	go func() {
 		for f.advance(sub) {
-			f.guard("a subscriber", func() { sub.notify(sub.seen) })
+			f.notify(sub)
 		}
 	}()
+}
+
+func (f *feed) notify(sub *subscriber) {
+	defer f.callbacks.rescue("a subscriber")
+	sub.notify(sub.seen)
 }
 
 func (f *feed) advance(sub *subscriber) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	latest := f.current()
-	sub.running, sub.seen = !sub.stopped && sub.seen != latest, latest
+	sub.running = !sub.stopped && sub.seen != latest
+	sub.seen = latest
 	return sub.running
 }

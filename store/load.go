@@ -5,19 +5,24 @@ import (
 	"context"
 
 	"github.com/evestore/evestore/client"
-	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/view"
 )
 
 // Load reads a session once, with the children that opts.FollowAgents selects, and
-// leaves nothing running. With an error, the snapshot holds what was read.
+// leaves nothing running. It is an error if a child could not be read and the server
+// did not say why. With an error, the snapshot holds what was read.
 func Load(ctx context.Context, c *client.Client, opts *Options) (*Snapshot, error) {
 	once := *cmp.Or(opts, &Options{})
-	once.FollowWhile, once.Budget = func(*view.View) bool { return false }, observe.NewBudget(0)
-	s := New(c, &once)
+	once.FollowWhile = func(*view.View) bool { return false }
+	s := open(c, &once, loading)
 	defer s.Close()
-	if snap := s.Snapshot(); snap.cursor.SessionID == "" {
-		return snap, ErrNoSession
+	if !s.chat.hasSession() {
+		return s.Snapshot(), ErrNoSession
 	}
-	return s.Wait(ctx, TreeCaughtUp)
+	s.Observe()
+	snap, err := s.Wait(ctx, TreeCaughtUp)
+	if err != nil {
+		return snap, err
+	}
+	return snap, s.chat.tree.Unread()
 }

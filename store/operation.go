@@ -13,8 +13,9 @@ import (
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
-	"github.com/evestore/evestore/internal/fold"
 	"github.com/evestore/evestore/internal/witness"
+	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/view"
 )
 
 // An operation is one call in progress. It keeps the root being read, and ends
@@ -51,18 +52,20 @@ func (c *chat) begin(ctx context.Context, commands int) (*operation, error) {
 	}
 	ctx, cancel := context.WithCancel(witness.With(ctx, c.witness))
 	unlink := context.AfterFunc(c.ctx, cancel)
-	op := &operation{chat: c, ctx: ctx, wasLive: c.root.run != nil && c.root.caughtUp, earlier: slices.Clone(c.outbox.items)}
+	op := &operation{chat: c, ctx: ctx, wasLive: c.read.Phase == observe.Live, earlier: slices.Clone(c.outbox.items)}
 	if op.wasLive {
-		op.activeTurn = fold.Value(c.tables().ActiveTurn()).ID
+		turn, _ := c.view().ActiveTurn()
+		op.activeTurn = turn.TurnID
 	}
 	op.end = func() {
 		unlink()
 		cancel()
-		c.locked(func() { c.holds, c.commands = c.holds-1, c.commands-commands })
+		c.update(func() { c.holds, c.commands = c.holds-1, c.commands-commands })
 	}
 	c.holds, c.commands = c.holds+1, c.commands+commands
-	if c.root.run == nil {
-		c.reopen()
+	c.reopen()
+	if commands == 0 {
+		c.publish()
 	}
 	return op, nil
 }
@@ -77,24 +80,43 @@ func (op *operation) explain(err error) error {
 
 // session returns a handle at the store's position.
 func (op *operation) session() (session *client.Session, err error) {
-	op.locked(func() {
-		if session = op.attach(); op.tree == nil {
+	op.update(func() {
+		if session = op.attach(); !op.hasSession() {
 			err = ErrNoSession
 		}
 	})
 	return session, err
 }
 
-// catchUp waits until the root has caught up and has read end lines.
-func (op *operation) catchUp(end int) error {
-	var failure error
-	err := op.await(op.ctx, func() bool {
-		if op.root.failed() {
-			failure = op.root.connection.Err
+// catchUp waits until the root has caught up.
+func (op *operation) catchUp() error {
+	return op.awaitRoot(op.ctx, func() bool { return isCaughtUp(op.read.Phase) })
+}
+
+// check waits until the root has been read to the end that it has now.
+func (op *operation) check() error {
+	check, err := 0, ErrNoSession
+	op.update(func() {
+		if op.hasSession() {
+			check, err = op.tree.Check(), nil
 		}
-		return failure != nil || op.root.ended || op.root.caughtUp && op.cursor.StreamIndex >= end
 	})
-	return op.explain(cmp.Or(err, failure))
+	if err != nil {
+		return err
+	}
+	return op.awaitRoot(op.ctx, func() bool { return op.read.Checked >= check || op.read.Phase == observe.Ended })
+}
+
+func (op *operation) awaitRoot(ctx context.Context, done func() bool) error {
+	var failure error
+	err := op.await(ctx, func() bool {
+		if done() {
+			return true
+		}
+		failure = cmp.Or(op.stuck(), op.read.GaveUp)
+		return failure != nil
+	})
+	return op.explain(cmp.Or(withCause(err, op.store.Snapshot().connection), failure))
 }
 
 // create makes the session unless there is one. Concurrent calls share a request,
@@ -102,18 +124,18 @@ func (op *operation) catchUp(end int) error {
 func (op *operation) create(header http.Header) error {
 	c := op.chat
 	var done <-chan singleflight.Result
-	c.locked(func() {
-		if c.tree != nil {
+	c.update(func() {
+		if c.hasSession() {
 			return
 		}
 		c.creating = true
 		done = c.creation.DoChan("", func() (any, error) {
 			session, err := c.store.client.With(client.Headers(header)).Create(c.ctx)
-			c.locked(func() {
+			c.update(func() {
 				c.creation.Forget("")
 				if c.creating = false; err == nil {
-					c.root.fresh, c.err = true, nil
-					c.setSession(session.Cursor())
+					c.err = nil
+					c.setSession(session.Cursor(), observe.Created)
 				}
 			})
 			return nil, err
@@ -133,7 +155,8 @@ func (op *operation) create(header http.Header) error {
 // report records the failure of a command, unless its caller gave up on it.
 func (op *operation) report(err error) error {
 	if err = op.explain(err); err != nil && !errors.Is(err, context.Canceled) {
-		op.locked(func() {
+		op.update(func() {
+			op.tree.Report(err)
 			if !errors.Is(err, op.err) { // a failed read has been reported already
 				op.fail(err)
 			}
@@ -146,7 +169,7 @@ func (op *operation) report(err error) error {
 // the source of its result.
 func (op *operation) accept(item *submission, session *client.Session, d *client.Delivery) *client.Delivery {
 	c, sent := op.chat, session.Cursor()
-	c.locked(func() {
+	c.update(func() {
 		c.cursor.Inbox = sent.Inbox
 		c.outbox.accept(item, d.DeliveryID)
 	})
@@ -154,31 +177,34 @@ func (op *operation) accept(item *submission, session *client.Session, d *client
 }
 
 func (c *chat) witness(ctx context.Context, deliveryID string, from int) iter.Seq2[event.Event, error] {
-	events, ok := c.eventsOnceSettled(ctx, deliveryID, from)
-	if !ok {
-		return nil
-	}
-	return func(yield func(event.Event, error) bool) {
-		events(func(e event.Event) bool { return yield(e, nil) })
-	}
-}
-
-func (c *chat) eventsOnceSettled(ctx context.Context, deliveryID string, from int) (events iter.Seq[event.Event], ok bool) {
+	var read *observe.State
 	settled := func() bool {
-		if t := c.tables(); t.Ended() || fold.Value(t.Deliveries.Get(deliveryID)).Outcome != "" {
-			events = c.reducer.Conversation().Events(from)
+		if d, _ := c.view().Delivery(deliveryID); d.Status == view.StatusSettled || c.read.Over {
+			read = new(c.read)
 		}
-		return events != nil
+		return read != nil
 	}
 	var op *operation
-	c.locked(func() {
+	c.update(func() {
 		if !settled() {
 			op, _ = c.begin(ctx, reading) // without one, the delivery reads for itself
 		}
 	})
 	if op != nil {
 		defer op.end()
-		_ = c.await(op.ctx, func() bool { return settled() || c.root.run == nil })
+		_ = op.awaitRoot(op.ctx, settled)
 	}
-	return events, events != nil
+	if read == nil {
+		return nil
+	}
+	return func(yield func(event.Event, error) bool) {
+		for e := range read.Conversation.Events(from) {
+			if !yield(e, nil) {
+				return
+			}
+		}
+		if read.Err != nil {
+			yield(event.Event{}, fmt.Errorf("%w: %w", client.ErrIncomplete, read.Err))
+		}
+	}
 }

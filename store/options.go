@@ -23,7 +23,8 @@ type Options struct {
 
 	// FollowAgents selects the children to read. The default reads none.
 	FollowAgents observe.Predicate
-	// Budget limits the children's live streams. The default is 128 for this store.
+	// Budget limits the requests for children. By default every working child has a
+	// live stream, and so do 128 quiet ones.
 	Budget *observe.Budget
 	// MaxChildren limits the descendants that are read. The default is 4,096.
 	MaxChildren int

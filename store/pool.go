@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -16,7 +17,7 @@ import (
 // PoolOptions configures a [Pool].
 type PoolOptions struct {
 	// Store configures every store, apart from its session and events. Without a
-	// Budget, they share one of 128 live streams.
+	// Budget, they share 128 live streams for their quiet children.
 	Store Options
 	// MaxIdle and MaxIdleBytes bound the stores that nobody is using. The defaults
 	// are 1,024 stores and about 256 MiB.
@@ -40,6 +41,8 @@ type Caller struct {
 type Pool struct {
 	client *client.Client
 	opts   PoolOptions
+	// calls numbers the calls of Acquire, so that the newest credentials win.
+	calls atomic.Uint64
 
 	mu        sync.Mutex
 	entries   map[poolKey]*poolEntry
@@ -51,7 +54,7 @@ type poolKey struct{ caller, session string }
 
 type poolEntry struct {
 	store *Store
-	auth  latestAuth // the last that the server accepted
+	auth  callerAuth
 	users int
 	bytes int
 }
@@ -59,10 +62,12 @@ type poolEntry struct {
 // NewPool returns an empty pool.
 func NewPool(c *client.Client, opts *PoolOptions) *Pool {
 	p := &Pool{client: c, opts: *cmp.Or(opts, &PoolOptions{}), entries: map[poolKey]*poolEntry{}}
-	p.opts.MaxIdle, p.opts.MaxIdleBytes = cmp.Or(p.opts.MaxIdle, 1024), cmp.Or(p.opts.MaxIdleBytes, 256<<20)
-	p.opts.Store.Cursor, p.opts.Store.Events = client.Cursor{}, nil
+	p.opts.MaxIdle = cmp.Or(p.opts.MaxIdle, 1024)
+	p.opts.MaxIdleBytes = cmp.Or(p.opts.MaxIdleBytes, 256<<20)
+	p.opts.Store.Cursor = client.Cursor{}
+	p.opts.Store.Events = nil
 	if p.opts.Store.Budget == nil {
-		p.opts.Store.Budget = observe.NewBudget(observe.DefaultStreams)
+		p.opts.Store.Budget = observe.NewQuietBudget(observe.DefaultStreams)
 	}
 	// The size is valid, and evict keeps the bounds.
 	p.idle, _ = simplelru.NewLRU(math.MaxInt, func(_ poolKey, e *poolEntry) { p.idleBytes -= e.bytes })
@@ -72,7 +77,7 @@ func NewPool(c *client.Client, opts *PoolOptions) *Pool {
 // Acquire returns the caller's store for a session, observed until release and
 // caught up with the root as it is now. Each call first has the server accept the
 // caller's credentials, so a revoked token gets nothing from the cache. If the
-// history has expired since, a warm store still shows it.
+// session has gone since, a warm store still shows it; see [Snapshot.Gone].
 //
 // For the children too, wait for [TreeCaughtUp]. The store is shared: do not
 // call its Close, NewSession or Reset.
@@ -80,58 +85,82 @@ func (p *Pool) Acquire(ctx context.Context, caller Caller, sessionID string) (s 
 	if caller.ID == "" {
 		return nil, nil, errors.New("store: the caller has no id")
 	}
+	number := p.calls.Add(1)
 	end, err := p.client.With(caller.Auth).Attach(client.Cursor{SessionID: sessionID}).Len(ctx)
-	expired := errors.Is(err, client.ErrExpired)
-	if err != nil && !expired {
+	gone := err
+	if err != nil && !errors.Is(err, client.ErrExpired) && !errors.Is(err, client.ErrNotActive) {
 		return nil, nil, err
 	}
-	key := poolKey{caller.ID, sessionID}
-	e, refusal := p.take(key, caller.Auth, err)
-	if refusal != nil {
-		return nil, nil, refusal
+	key := poolKey{caller: caller.ID, session: sessionID}
+	e, err := p.take(key, gone)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.auth.offer(caller.Auth, number) {
+		e.store.preferClientHeaders()
 	}
 	unobserve := e.store.Observe()
 	release = sync.OnceFunc(func() {
 		unobserve()
 		p.put(key, e)
 	})
-	if !expired {
-		if err := e.store.readTo(ctx, end); err != nil {
-			release()
-			return nil, nil, err
-		}
+	if err := e.store.readTo(ctx, end, gone); err != nil {
+		release()
+		return nil, nil, err
 	}
 	return e.store, release, nil
 }
 
-func (s *Store) readTo(ctx context.Context, end int) error {
+func (s *Store) preferClientHeaders() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.chat.headers.yield()
+}
+
+// readTo brings the store up to what a request has just found: a stream of end
+// lines, or that the session is gone.
+func (s *Store) readTo(ctx context.Context, end int, gone error) error {
 	op, err := s.begin(ctx, reading)
 	if err != nil {
 		return err
 	}
 	defer op.end()
-	return op.catchUp(end)
+	if gone != nil {
+		op.update(func() { op.tree.Report(gone) })
+		return op.explain(op.await(op.ctx, func() bool { return op.read.Gone.Reason != "" || !op.read.Phase.Reading() }))
+	}
+	err = op.catchUp()
+	position := s.Snapshot().View().Position()
+	if err == nil && (position < end || position > end && op.wasLive) {
+		err = op.check()
+	}
+	if snap := s.Snapshot(); snap.gone.Reason != "" && snap.View().Position() > 0 {
+		return nil
+	}
+	return err
 }
 
 // take finds or makes an entry. If coldErr is set, it returns that instead of
 // making one.
-func (p *Pool) take(key poolKey, auth client.Auth, coldErr error) (*poolEntry, error) {
+func (p *Pool) take(key poolKey, coldErr error) (*poolEntry, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.entries == nil {
 		return nil, ErrClosed
 	}
-	p.idle.Remove(key)
 	e := p.entries[key]
-	if e == nil || !e.store.serves(key.session) {
-		if delete(p.entries, key); coldErr != nil {
-			return nil, coldErr
-		}
-		opts := p.opts.Store
-		opts.SessionID, e = key.session, new(poolEntry)
-		e.store, p.entries[key] = New(p.client.With(e.auth.apply), &opts), e
+	warm := e != nil && e.store.serves(key.session)
+	if coldErr != nil && (!warm || e.store.Snapshot().View().Position() == 0) {
+		return nil, coldErr
 	}
-	e.auth.set(auth)
+	p.idle.Remove(key)
+	if !warm {
+		opts := p.opts.Store
+		opts.SessionID = key.session
+		e = new(poolEntry)
+		e.store = open(p.client.With(e.auth.apply), &opts, pooled)
+		p.entries[key] = e
+	}
 	e.users++
 	return e, nil
 }
@@ -145,7 +174,8 @@ func (s *Store) serves(sessionID string) bool {
 func (p *Pool) put(key poolKey, e *poolEntry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if e.users--; e.users > 0 || p.entries[key] != e {
+	e.users--
+	if e.users > 0 || p.entries[key] != e {
 		return
 	}
 	e.bytes = e.store.Snapshot().size()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/view"
 )
 
@@ -33,7 +34,7 @@ func (s *Store) Send(ctx context.Context, m client.Message) (*client.Delivery, e
 	accepted := false
 	defer func() { // also if PrepareSend panics
 		if !accepted {
-			op.locked(func() { op.outbox.drop(item, false) })
+			op.update(func() { op.outbox.drop(item, reducer.Failed) })
 		}
 	}()
 	d, err := op.send(item, m)
@@ -53,7 +54,7 @@ func (s *Store) submit(ctx context.Context, m client.Message) (*operation, *subm
 	defer s.mu.Unlock()
 	c := s.chat
 	for _, answer := range m.Answers {
-		if c.tree == nil || c.outbox.answers(answer.InteractionID) {
+		if !c.hasSession() || c.outbox.answers(answer.InteractionID) {
 			return nil, nil, notOpen(answer)
 		}
 	}
@@ -62,9 +63,9 @@ func (s *Store) submit(ctx context.Context, m client.Message) (*operation, *subm
 		return nil, nil, err
 	}
 	item := c.outbox.add(m)
-	c.headers.set(client.Headers(m.Header))
+	c.headers.set(m.Header)
 	c.err = nil
-	c.sync()
+	c.publish()
 	return op, item, nil
 }
 
@@ -80,9 +81,9 @@ func (op *operation) send(item *submission, m client.Message) (_ *client.Deliver
 		if err := m.Check(); err != nil {
 			return nil, err
 		}
-		op.locked(func() {
+		op.update(func() {
 			op.outbox.show(item, m)
-			op.headers.set(client.Headers(m.Header))
+			op.headers.set(m.Header)
 		})
 	}
 	var receipt chan struct{}
@@ -97,15 +98,16 @@ func (op *operation) send(item *submission, m client.Message) (_ *client.Deliver
 		}
 	}
 	// A session whose history is gone has ended, which the server says better.
-	if err := op.catchUp(0); err != nil && (len(m.Parts) == 0 || !errors.Is(err, client.ErrExpired)) {
+	if err := op.catchUp(); err != nil && (len(m.Parts) == 0 || !errors.Is(err, client.ErrExpired)) {
 		return nil, err
 	}
 	var session *client.Session
-	op.locked(func() {
-		session, item.receipt, op.err = op.store.client.Attach(op.cursor), receipt, nil
-		v := op.reducer.Conversation().View()
+	op.update(func() {
+		session, op.err = op.store.client.Attach(op.cursor), nil
+		item.SentAt, op.outbox.changed = event.Some(op.cursor.StreamIndex), true
+		v := op.view()
 		for _, answer := range m.Answers {
-			if ask, _ := v.Interaction(answer.InteractionID); ask.Status != view.StatusOpen || op.tables().Ended() {
+			if ask, _ := v.Interaction(answer.InteractionID); ask.Status != view.StatusOpen || op.read.Over {
 				err = cmp.Or(err, notOpen(answer))
 			}
 		}
@@ -124,7 +126,7 @@ func (op *operation) send(item *submission, m client.Message) (_ *client.Deliver
 // not nil, later calls wait for it in turn.
 func (op *operation) awaitEarlierMessages(mine <-chan struct{}) error {
 	var earlier <-chan struct{}
-	op.locked(func() {
+	op.update(func() {
 		if earlier = op.outbox.last; mine != nil {
 			op.outbox.last = mine
 		}

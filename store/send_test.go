@@ -98,7 +98,7 @@ func TestFailedMessageStaysInPlace(t *testing.T) {
 			Is(t, s.Snapshot().Err(), refusal)
 			Is(t, Err(s.Send(t.Context(), client.Text(""))), client.ErrInvalidMessage)
 			Send(t, s, "good")
-			Equal(t, "messages", texts(s)[2:], []string{"user: bad\n[file: f] (failed)", "user: say prepared", "assistant: prepared"})
+			Equal(t, "messages", texts(s)[2:], []string{"user: bad (failed)", "user: say prepared", "assistant: prepared"})
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/view"
 )
@@ -18,12 +19,16 @@ type Snapshot struct {
 }
 
 type state struct {
-	conversation           *reducer.Conversation
-	cursor                 client.Cursor
-	err                    error
-	connection             Connection
+	conversation *reducer.Conversation
+	cursor       client.Cursor
+	err          error
+	connection   Connection
+	gone         observe.Gone
+	// status is Idle where the view is to decide.
+	status                 Status
 	caughtUp, treeCaughtUp bool
-	resuming, pending      bool
+	// stuck is why there is no use in waiting for the root.
+	stuck error
 }
 
 // Status says whether a store has work outstanding.
@@ -47,6 +52,7 @@ const (
 	// Closed is a store that need not read, or whose read failed for good.
 	Closed ConnectionState = iota
 	Connecting
+	// Live means that new lines would arrive.
 	Live
 	Reconnecting
 )
@@ -68,13 +74,10 @@ func (s *Snapshot) Revision() uint64 { return s.revision }
 
 // Status returns whether work is outstanding. A failure shows in Err, not here.
 func (s *Snapshot) Status() Status {
-	switch {
-	case s.resuming:
-		return Resuming
-	case s.pending || !s.View().Idle():
+	if s.status == Idle && !s.View().Idle() {
 		return Busy
 	}
-	return Idle
+	return s.status
 }
 
 // Err returns the latest failure of a message, a read, a turn or the session. The
@@ -83,6 +86,10 @@ func (s *Snapshot) Err() error { return s.err }
 
 // Connection returns the state of the root's stream.
 func (s *Snapshot) Connection() Connection { return s.connection }
+
+// Gone reports whether the server no longer has the session. The snapshot then keeps
+// its messages, is idle, and shows all that was open as interrupted.
+func (s *Snapshot) Gone() (observe.Gone, bool) { return s.gone, s.gone.Reason != "" }
 
 // Cursor returns the session and the next line. It is zero before there is a session.
 func (s *Snapshot) Cursor() client.Cursor { return s.cursor }
@@ -113,15 +120,17 @@ func (s *Snapshot) ChangesSince(old *Snapshot) reducer.Changes {
 }
 
 // MarshalJSON writes eve's status, session, messages and agents, with the revision,
-// the connection, and the error's text. It leaves out the view and the events.
+// the connection, whether the session is gone, and the error's text.
+// It leaves out the view and the events.
 func (s *Snapshot) MarshalJSON() ([]byte, error) {
 	head, err := jsonout.Marshal(struct {
 		Revision   uint64        `json:"revision"`
 		Status     Status        `json:"status"`
 		Session    client.Cursor `json:"session,omitzero"`
 		Connection Connection    `json:"connection"`
+		Gone       observe.Gone  `json:"gone,omitzero"`
 		Error      string        `json:"error,omitzero"`
-	}{s.revision, s.Status(), s.cursor, s.connection, textOf(s.err)})
+	}{Revision: s.revision, Status: s.Status(), Session: s.cursor, Connection: s.connection, Gone: s.gone, Error: textOf(s.err)})
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +147,7 @@ func (c Connection) MarshalJSON() ([]byte, error) {
 	return jsonout.Marshal(struct {
 		State string `json:"state"`
 		Error string `json:"error,omitzero"`
-	}{c.State.String(), textOf(c.Err)})
+	}{State: c.State.String(), Error: textOf(c.Err)})
 }
 
 func textOf(err error) string {

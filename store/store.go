@@ -8,6 +8,7 @@ import (
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/view"
 )
 
 var (
@@ -25,6 +26,7 @@ var (
 type Store struct {
 	client    *client.Client
 	opts      Options
+	kind      kind
 	feed      feed
 	callbacks callbacks
 
@@ -34,60 +36,83 @@ type Store struct {
 	observers int
 }
 
+// A kind says whose a store is.
+type kind int
+
+const (
+	standalone kind = iota
+	loading
+	pooled
+)
+
 // New returns a store. It reads nothing yet. Without a client, it can only show
 // the events that it is given.
 func New(c *client.Client, opts *Options) *Store {
-	opts = cmp.Or(opts, &Options{})
-	s, _ := build(c, opts, func(chat *chat) error {
-		chat.err = chat.reducer.Replay(opts.Events)
-		return nil
-	})
+	return open(c, cmp.Or(opts, &Options{}), standalone)
+}
+
+func open(c *client.Client, opts *Options, k kind) *Store {
+	s := build(c, opts, k)
+	s.start(s.chat.tree.Replay(opts.Events))
 	return s
 }
 
-// build makes a store whose first snapshot shows what fill has put in its chat.
-func build(c *client.Client, opts *Options, fill func(*chat) error) (*Store, error) {
-	s := &Store{client: c, opts: *opts}
-	s.callbacks.opts, s.feed.guard = &s.opts, s.callbacks.guard
-	s.follow = s.guarded(s.opts.FollowAgents)
-	cursor := s.opts.Cursor
-	cursor.SessionID, s.opts.Events = cmp.Or(s.opts.SessionID, cursor.SessionID), nil
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// build makes a store that has no snapshot yet.
+func build(c *client.Client, opts *Options, k kind) *Store {
+	s := &Store{client: c, opts: *opts, kind: k}
+	s.opts.Events = nil
+	s.callbacks.opts = &s.opts
+	s.feed.callbacks = &s.callbacks
+	s.follow = s.guarded(opts.FollowAgents)
+	cursor := opts.Cursor
+	cursor.SessionID = cmp.Or(opts.SessionID, cursor.SessionID)
 	s.chat = newChat(s, cursor)
-	if err := fill(s.chat); err != nil {
-		return nil, err
-	}
-	s.chat.err = cmp.Or(s.chat.err, s.chat.recordedFailure())
-	s.chat.sync()
-	return s, nil
+	return s
+}
+
+// start makes the first snapshot, which shows err or else any recorded failure.
+func (s *Store) start(err error) {
+	c := s.chat
+	c.update(func() {
+		c.exchange()
+		c.err = cmp.Or(err, recordedFailure(c.view()))
+	})
 }
 
 // Observe makes the store read: it catches up, then follows the session and the
-// selected children. Reading stops when every caller has released it, which
-// leaves the agent's work alone. Releasing twice is harmless.
-func (s *Store) Observe() (release func()) { return s.observe(true) }
-
-// observe counts an observer. Releasing the last one ends all reading, except
-// that a passing one leaves unsettled commands followed.
-func (s *Store) observe(lasting bool) (release func()) {
+// selected children. It also tries again whatever had been refused. Reading stops
+// when every caller has released it, which leaves the agent's work alone.
+// Releasing twice is harmless.
+func (s *Store) Observe() (release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.chat
-	if s.observers++; s.observers == 1 || lasting && c.root.failed() {
-		c.reopen()
+	s.observers++
+	if s.observers == 1 || s.chat.read.Phase != observe.Dormant {
+		s.chat.reopen()
+	} else {
+		s.chat.tree.Reauthorize() // FollowWhile has had its say
 	}
-	c.outbox.followed = c.outbox.followed || lasting
-	c.sync()
-	return sync.OnceFunc(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.observers--; s.observers == 0 && lasting {
-			s.chat.outbox.followed = false
-		}
-		s.chat.sync()
-	})
+	s.chat.publish()
+	return sync.OnceFunc(s.unobserve)
+}
+
+// observeQuietly is Observe, but only a first observer tries anything again.
+func (s *Store) observeQuietly() (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observers++
+	if s.observers == 1 {
+		s.chat.reopen()
+	}
+	s.chat.publish()
+	return s.unobserve
+}
+
+func (s *Store) unobserve() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observers--
+	s.chat.publish()
 }
 
 // FollowAgents changes which children are read, as when a person expands a node.
@@ -95,10 +120,9 @@ func (s *Store) observe(lasting bool) (release func()) {
 func (s *Store) FollowAgents(follow observe.Predicate) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.follow = s.guarded(follow); s.chat.tree != nil {
-		s.chat.tree.Select(s.follow)
-		s.chat.sync()
-	}
+	s.follow = s.guarded(follow)
+	s.chat.tree.Select(s.follow)
+	s.chat.publish()
 }
 
 // guarded makes a panic in a predicate mean no.
@@ -106,31 +130,34 @@ func (s *Store) guarded(follow observe.Predicate) observe.Predicate {
 	if follow == nil {
 		return nil
 	}
-	return func(child observe.Child) (wanted bool) {
-		s.callbacks.guard("FollowAgents", func() { wanted = follow(child) })
-		return wanted
+	return func(child observe.Child) bool {
+		defer s.callbacks.rescue("FollowAgents")
+		return follow(child)
+	}
+}
+
+// followWhile makes a panic in FollowWhile mean yes.
+func (s *Store) followWhile() func(*view.View) bool {
+	if s.opts.FollowWhile == nil {
+		return nil
+	}
+	return func(v *view.View) (follow bool) {
+		follow = true
+		defer s.callbacks.rescue("FollowWhile")
+		return s.opts.FollowWhile(v)
 	}
 }
 
 // Resume returns once the root has been read up to its present end. Children are
-// not waited for. It also revives a stream that failed or that FollowWhile closed.
+// not waited for. It also tries again whatever had been refused, and reopens a
+// stream that FollowWhile closed.
 func (s *Store) Resume(ctx context.Context) error {
 	op, err := s.begin(ctx, reading)
 	if err != nil {
 		return err
 	}
 	defer op.end()
-	session, err := op.session()
-	if err != nil {
-		return err
-	}
-	end := 0
-	if op.wasLive {
-		if end, err = session.Len(op.ctx); err != nil {
-			return op.explain(err)
-		}
-	}
-	return op.catchUp(end)
+	return op.check()
 }
 
 // NewSession empties the store, so that the next message starts a new session.
@@ -142,11 +169,12 @@ func (s *Store) NewSession() {
 }
 
 func (s *Store) replace(old *chat) {
-	if old.ctx.Err() == nil {
-		old.end(ErrReplaced)
-		s.chat = newChat(s, client.Cursor{})
-		s.chat.sync()
+	if old.ctx.Err() != nil {
+		return
 	}
+	old.end(ErrReplaced)
+	s.chat = newChat(s, client.Cursor{})
+	s.chat.publish()
 }
 
 // Close stops all reading for good, interrupts calls in progress and ends every
@@ -156,6 +184,6 @@ func (s *Store) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.chat.end(ErrClosed)
-	s.chat.sync()
+	s.chat.publish()
 	s.feed.close()
 }

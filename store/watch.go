@@ -1,8 +1,9 @@
 package store
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -32,7 +33,8 @@ func (s *Store) WatchEvery(ctx context.Context, interval time.Duration) iter.Seq
 			head := s.feed.head.Load()
 			if head.snapshot != seen {
 				next := time.Now().Add(interval)
-				if seen = head.snapshot; !yield(seen) || pace.Sleep(ctx, time.Until(next)) != nil {
+				seen = head.snapshot
+				if !yield(seen) || pace.Sleep(ctx, time.Until(next)) != nil {
 					return
 				}
 			}
@@ -54,10 +56,14 @@ func Select[T comparable](snapshots iter.Seq[*Snapshot], pick func(*Snapshot) T)
 		var last T
 		first := true
 		for snap := range snapshots {
-			if value := pick(snap); first || value != last {
-				if last, first = value, false; !yield(value) {
-					return
-				}
+			value := pick(snap)
+			if !first && value == last {
+				continue
+			}
+			first = false
+			last = value
+			if !yield(value) {
+				return
 			}
 		}
 	}
@@ -67,19 +73,31 @@ func Select[T comparable](snapshots iter.Seq[*Snapshot], pick func(*Snapshot) T)
 // root can no longer be read, ctx ends or the store is closed, it returns the
 // latest snapshot with the error.
 func (s *Store) Wait(ctx context.Context, done func(*Snapshot) bool) (*Snapshot, error) {
-	defer s.observe(false)()
+	defer s.observeQuietly()()
 	for snap := range s.Watch(ctx) {
 		if done(snap) {
 			return snap, nil
 		}
-		if snap.connection.State == Closed && snap.connection.Err != nil {
-			return snap, snap.connection.Err
+		if snap.stuck != nil {
+			return snap, snap.stuck
 		}
 		if s.client == nil {
 			return snap, errNoClient
 		}
 	}
-	return s.Snapshot(), cmp.Or(ctx.Err(), ErrClosed)
+	snap := s.Snapshot()
+	if ctx.Err() == nil {
+		return snap, ErrClosed
+	}
+	return snap, withCause(ctx.Err(), snap.connection)
+}
+
+// withCause adds, to the error of a context, what had been keeping the root.
+func withCause(err error, connection Connection) error {
+	if connection.Err == nil || !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return fmt.Errorf("%w; the last attempt: %w", err, connection.Err)
 }
 
 // CaughtUp is a condition for [Store.Wait]: the root has been read to the end that it

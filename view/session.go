@@ -73,3 +73,7 @@ func (v *View) Children() []Child {
 		return Child{row.ID, row.Name, cmp.Or(row.Owner.IDOf(event.RefCall), task.CallID)}
 	})
 }
+
+// Interruption returns the facts that would settle, as interrupted, all that the
+// session has open.
+func (v *View) Interruption() []event.Data { return v.tables().Interruption() }

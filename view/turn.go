@@ -30,6 +30,9 @@ func (v *View) Turns() []Turn { return collect(v.tables().Turns.All(), nil, show
 // ActiveTurn returns the newest turn while it runs or waits.
 func (v *View) ActiveTurn() (Turn, bool) { return lookup(v.tables().ActiveTurn(), showTurn) }
 
+// LatestTurn returns the newest turn, open or settled.
+func (v *View) LatestTurn() (Turn, bool) { return lookup(v.tables().LatestTurn(), showTurn) }
+
 // Conversation returns the turns that the model now remembers, oldest first.
 func (v *View) Conversation() []Turn {
 	t := v.tables()

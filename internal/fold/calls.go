@@ -83,7 +83,7 @@ func (f *Folder) settleCall(data event.CallSettled) {
 	rare.OutputRef, rare.OutputOf, rare.Reason = data.OutputRef, data.OutputOf.ID, data.Reason
 	rare.Error, rare.HasProgress, rare.ProgressLabel = cmp.Or(data.Error, rare.Error), false, ""
 	f.leaveTask(i, rare.TaskID)
-	f.signAll(rare.Children)
+	f.hintAtAll(rare.Children)
 }
 
 // OutputSource returns the call that holds call's output: itself, unless one

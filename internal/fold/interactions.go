@@ -42,7 +42,7 @@ func (f *Folder) openInteraction(data event.InteractionOpened) {
 			rare.Approval = ask.ID
 		}
 	}
-	f.signAsker(ask)
+	f.hintAtAsker(ask)
 }
 
 func (f *Facts) anchorOf(subject event.Ref) event.Ref {
@@ -88,12 +88,12 @@ func (f *Facts) HeldTurn(ask *Interaction) string {
 	return f.OwnerOf(ask).IDOf(event.RefTurn)
 }
 
-// signAsker notes that the child behind a relayed request may have moved on.
-func (f *Folder) signAsker(ask *Interaction) {
+// hintAtAsker notes that the child behind a relayed request may have moved on.
+func (f *Folder) hintAtAsker(ask *Interaction) {
 	if i, child := f.Children.Find(ask.Origin.SessionID); child != nil {
-		f.sign(i)
+		f.hintAt(i)
 	} else if call := f.Calls.Get(ask.Subject.IDOf(event.RefCall)); call != nil {
-		f.signAll(call.Rare().Children)
+		f.hintAtAll(call.Rare().Children)
 	}
 }
 
@@ -112,7 +112,7 @@ func (f *Folder) settleInteraction(data event.InteractionSettled) {
 			f.Calls.Edit(f.edit, c).Approved = true
 		}
 	}
-	f.signAsker(ask)
+	f.hintAtAsker(ask)
 }
 
 func (f *Folder) submitResponse(data event.ResponseSubmitted) {
@@ -127,7 +127,7 @@ func (f *Folder) submitResponse(data event.ResponseSubmitted) {
 	f.OpenResponses.Add(f.edit, i)
 	ask := f.editAnswered(response)
 	ask.Responses.Add(f.edit, i)
-	f.signAsker(ask)
+	f.hintAtAsker(ask)
 }
 
 func (f *Folder) admitResponse(data event.ResponseAdmitted) {

@@ -229,8 +229,8 @@ type Child struct {
 	TurnID, TaskID string
 	Sent           persist.Table[Sent]
 	senders        persist.Table[persist.Set] // rows of Sent, by call id
-	// Signs counts the facts which hint that the child has new lines.
-	Signs int
+	// Hints counts the facts which hint that the child has new lines.
+	Hints int
 }
 
 // SentBy returns the rows of Sent that one call sent.

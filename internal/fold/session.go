@@ -16,7 +16,7 @@ func (f *Folder) endSession(data event.SessionEnded) {
 		f.TranscriptFrom = f.seq
 	}
 	for i := range f.Children.Len() {
-		f.sign(i)
+		f.hintAt(i)
 	}
 }
 

@@ -21,7 +21,7 @@ func (f *Folder) endTask(data event.TaskEnded) {
 	if _, task := settle(f, &f.Tasks, data.TaskID, data.Outcome); task != nil {
 		task.Reason, task.Error = data.Reason, unlessZero(data.Error)
 		f.updateWorking(task.ID)
-		f.signChildrenOf(task.ID)
+		f.hintAtChildrenOf(task.ID)
 	}
 }
 
@@ -35,7 +35,7 @@ func (f *Folder) serve(i int, taskID string) {
 	for _, child := range f.Calls.At(i).Rare().Children.Keys() {
 		f.adoptChild(child)
 	}
-	f.signChildrenOf(taskID)
+	f.hintAtChildrenOf(taskID)
 	for sub := i + 1; f.Calls.At(i).hasSubcalls && sub < f.Calls.Len(); sub++ {
 		rare := f.Calls.At(sub).Rare()
 		if parent := f.Calls.Get(rare.ParentID); parent != nil && rare.OwnTaskID == "" {
@@ -125,16 +125,16 @@ func (f *Folder) sendToChild(data event.ChildSent) {
 		ensure(f, &child.senders, data.CallID).Add(f.edit, n)
 		*sent = Sent{data.ChildDeliveryID, data.CallID}
 		f.linkChild(data.CallID, i)
-		f.sign(i)
+		f.hintAt(i)
 	}
 }
 
-func (f *Folder) sign(child int) { f.Children.Edit(f.edit, child).Signs++ }
+func (f *Folder) hintAt(child int) { f.Children.Edit(f.edit, child).Hints++ }
 
-func (f *Folder) signAll(children persist.Set) {
+func (f *Folder) hintAtAll(children persist.Set) {
 	for i := range children.All() {
-		f.sign(i)
+		f.hintAt(i)
 	}
 }
 
-func (f *Folder) signChildrenOf(taskID string) { f.signAll(f.WorkOf(taskID).Children) }
+func (f *Folder) hintAtChildrenOf(taskID string) { f.hintAtAll(f.WorkOf(taskID).Children) }

@@ -1,0 +1,135 @@
+package observe
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/evestore/evestore/client"
+)
+
+// A loss is what a reader knows of its session being gone.
+type loss struct {
+	// reason is set once it is certain, and until the session is found again.
+	reason GoneReason
+	err    error
+
+	// An open stream outlives the history, and may bring its last lines. So while
+	// there is one, the loss waits until due.
+	due     time.Time
+	pending GoneReason
+
+	// shortSince is when the server was first seen to have too few lines.
+	shortSince time.Time
+}
+
+const (
+	// drainTime is how long a stream has for its next line once the history is gone.
+	drainTime = 3 * time.Second
+	// shortTime is how long a server must have too few lines. A replica may lag.
+	shortTime = 3 * time.Second
+)
+
+// A shorterError is a stream that has fewer lines than have been read from it.
+type shorterError struct{ has, read int }
+
+func (e *shorterError) Error() string {
+	return fmt.Sprintf("eve: the server has %d lines of the session, but %d have been read", e.has, e.read)
+}
+
+func (e *shorterError) Unwrap() error { return client.ErrNotActive }
+
+func (r *reader) lose(reason GoneReason, err error) {
+	if r.loss.reason != reason {
+		r.loss.err = err
+	}
+	if r.stream != nil && reason == HistoryDeleted {
+		if r.loss.due.IsZero() {
+			r.loss.pending = reason
+			r.loss.due = time.Now().Add(drainTime)
+		}
+		return
+	}
+	r.settleLoss(reason)
+}
+
+func (r *reader) postponeLoss() {
+	if !r.loss.due.IsZero() {
+		r.loss.due = r.heardAt.Add(drainTime)
+	}
+}
+
+func (r *reader) planLoss(next *agenda) {
+	if !r.loss.due.IsZero() && (r.stream == nil || next.due(r.loss.due)) {
+		r.settleLoss(r.loss.pending)
+	}
+}
+
+func (r *reader) settleLoss(reason GoneReason) {
+	r.node.review()
+	r.loss.reason = reason
+	if r.phase == Ended {
+		r.node.changed()
+		return
+	}
+	r.failure = r.loss.err
+	r.node.setInterrupted(true)
+	r.enter(Lost)
+}
+
+// suspectLoss looks at a failure that would pass in a session that is still there.
+func (r *reader) suspectLoss(err error) {
+	root := &r.tree.root.reader
+	_, short := errors.AsType[*shorterError](err)
+	switch {
+	case short && r.loss.shortSince.IsZero():
+		r.loss.shortSince = time.Now()
+	case short && time.Since(r.loss.shortSince) >= shortTime:
+		r.lose(HistoryShorter, err)
+	case r.loss.reason != "" && r.misses > 1: // it was being tried again
+		r.settleLoss(r.loss.reason)
+	case r != root && root.loss.reason != "" && r.misses > 1:
+		// A child is read through its root.
+		r.lose(SessionUnknown, err)
+	}
+}
+
+// found follows a response which shows that the session is there.
+func (r *reader) found() {
+	r.loss.shortSince = time.Time{}
+	if r.loss.reason == "" {
+		return
+	}
+	r.loss = loss{}
+	r.node.setInterrupted(false)
+	r.node.changed()
+	if r.node != r.tree.root {
+		return
+	}
+	for _, n := range r.tree.nodes {
+		if n.reader.phase == Lost && n.reader.loss.reason == SessionUnknown {
+			n.reader.enter(Idle)
+			n.reader.plan()
+		}
+	}
+}
+
+// Report tells the tree of an error that another request for the root has had, in
+// case it shows that the session is gone.
+func (t *Tree) Report(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r := &t.root.reader
+	switch {
+	case t.session == nil || r.phase == Lost:
+	case errors.Is(err, client.ErrExpired):
+		r.lose(HistoryDeleted, err)
+	case !errors.Is(err, client.ErrNotActive):
+	case hasStatus(err, http.StatusNotFound):
+		r.lose(SessionUnknown, err)
+	case r.phase != Ended:
+		t.rootPolicy.noteInactive(err)
+	}
+	r.plan()
+}

@@ -2,6 +2,7 @@ package evetest
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -168,6 +169,7 @@ func (s *Session) Truncate(n int) {
 	if n < len(s.lines) {
 		s.lines = slices.Clone(s.lines[:n])
 		s.ended = false
+		maps.DeleteFunc(s.opened, func(step hop, _ bool) bool { return step.Position >= n })
 	}
 	s.restarts++
 	s.wakeStreams()

@@ -64,11 +64,10 @@ func (q *request) runPoll(p *pass) {
 	if end.kind == completed {
 		r.policy.consult()
 	}
-	if !q.lock() {
-		return
-	}
-	defer q.unlock()
-	r.poll = nil
+	q.finish(func() { r.pollEnded(q, end) })
+}
+
+func (r *reader) pollEnded(q *request, end ending) {
 	switch end.kind {
 	case completed:
 		r.pollCompleted(q)
@@ -78,8 +77,6 @@ func (q *request) runPoll(p *pass) {
 		r.refuse(q, end)
 	case withdrawn:
 	}
-	r.tree.signal()
-	r.plan()
 }
 
 // pauseAfter records a failed attempt, and returns the time until the next.
@@ -112,10 +109,6 @@ func (q *request) polled(added int) {
 }
 
 func (r *reader) pollCompleted(q *request) {
-	r.node.review()
-	if !r.phase.Reading() {
-		return
-	}
 	r.recover()
 	r.doubt = false
 	r.emptyPolls++

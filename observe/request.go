@@ -68,6 +68,28 @@ func (q *request) lock() bool {
 
 func (q *request) unlock() { q.reader.tree.mu.Unlock() }
 
+// finish retires the request, and has conclude act on how it ended. Its lines are
+// reviewed first, since they may have ended the session.
+func (q *request) finish(conclude func()) {
+	if !q.lock() {
+		return
+	}
+	defer q.unlock()
+	r := q.reader
+	r.node.review()
+	switch q {
+	case r.poll:
+		r.poll = nil
+	case r.stream:
+		r.stream = nil
+	default:
+		return
+	}
+	conclude()
+	r.node.changed()
+	r.plan()
+}
+
 // An ending is how a request ended. Without an error, it read all there was.
 type ending struct {
 	kind    endingKind

@@ -33,9 +33,10 @@ const checkDelay = 10 * time.Second
 
 // A lease is one response of a stream.
 type lease struct {
-	number  int
-	lines   int
-	heardAt time.Time
+	number     int
+	heartbeats int
+	lines      int
+	heardAt    time.Time
 }
 
 // flowing reports whether new lines would come by the stream.
@@ -84,12 +85,10 @@ func (q *request) runStream(s *slot) {
 	end := q.read(func(client.Batch) bool { return false })
 	q.cancel()
 	s.release()
-	if !q.lock() {
-		return
-	}
-	defer q.unlock()
-	r := q.reader
-	r.stream = nil
+	q.finish(func() { q.reader.streamEnded(q, end) })
+}
+
+func (r *reader) streamEnded(q *request, end ending) {
 	r.scheduleRoutine()
 	switch {
 	case end.kind == withdrawn:
@@ -100,8 +99,6 @@ func (q *request) runStream(s *slot) {
 	default:
 		r.refuse(q, end)
 	}
-	r.node.changed()
-	r.plan()
 }
 
 var errClosed = errors.New("eve: the stream closed, and reconnecting is disabled")
@@ -145,7 +142,7 @@ func (q *request) streamed(batch client.Batch, added int) {
 			r.flow = unproven
 		}
 	case len(batch.Lines) == 0:
-		if q.position == r.node.reducer.Checkpoint().Position {
+		if q.provesItself() {
 			r.flow = proven
 		}
 	case r.flow == late:
@@ -164,6 +161,19 @@ func (q *request) streamed(batch client.Batch, added int) {
 	if r.flow != was || len(batch.Lines) == 0 {
 		r.plan()
 	}
+}
+
+// provesItself judges a heartbeat that came alone. A proxy may also let the opening
+// one through, late, when newer bytes push it out.
+func (q *request) provesItself() bool {
+	const promptly = 250 * time.Millisecond
+	r := q.reader
+	opening := q.lease.lines == 0 && q.lease.heartbeats == 0
+	q.lease.heartbeats++
+	if opening && r.heardAt.Sub(q.lease.heardAt) > promptly {
+		return false
+	}
+	return q.position == r.node.reducer.Checkpoint().Position
 }
 
 // checkSoon has a poll confirm the position, unless a line comes first. eve does not

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/view"
 )
@@ -97,8 +99,7 @@ func (op *operation) send(item *submission, m client.Message) (_ *client.Deliver
 			return nil, err
 		}
 	}
-	// A session whose history is gone has ended, which the server says better.
-	if err := op.catchUp(); err != nil && (len(m.Parts) == 0 || !errors.Is(err, client.ErrExpired)) {
+	if err := op.catchUpToSend(m); err != nil {
 		return nil, err
 	}
 	var session *client.Session
@@ -140,4 +141,23 @@ func (op *operation) awaitEarlierMessages(mine <-chan struct{}) error {
 	case <-op.ctx.Done():
 		return op.ctx.Err()
 	}
+}
+
+// failingPatience is how long a text waits for a catch-up that is failing.
+const failingPatience = time.Second
+
+// catchUpToSend lets a text go though the session cannot be read. The server's
+// answer then says best whether the session is over.
+func (op *operation) catchUpToSend(m client.Message) error {
+	if len(m.Parts) == 0 {
+		return op.catchUp()
+	}
+	caughtUp := func() bool { return isCaughtUp(op.read.Phase) }
+	patience, cancel := context.WithTimeout(op.ctx, failingPatience)
+	defer cancel()
+	_ = op.awaitRoot(patience, caughtUp) // the next wait gives the same error
+	return op.awaitRoot(op.ctx, func() bool {
+		failing := op.read.Err != nil && op.read.Phase != observe.Failed
+		return caughtUp() || failing && op.read.Gone.Reason != observe.HistoryShorter
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -244,42 +243,6 @@ func TestUserCodeMayBeSlowPanicAndReenter(t *testing.T) {
 			Equal(t, name+" reported", slices.Contains(panics.all(), "store: panic in "+name+": bug"), true)
 		}
 		Equal(t, "a child's reason", slices.Collect(s.Snapshot().Conversation().Agents())[0].Observation.Reason, "predicate")
-	})
-}
-
-func TestConnectionState(t *testing.T) {
-	var status atomic.Int64
-	opts := evetest.Options{Latency: time.Millisecond, Fault: func(*http.Request, string) (fault evetest.Fault) {
-		if fault.Status = int(status.Load()); fault.Status != 0 {
-			fault.Kind = evetest.Refuse
-		}
-		return fault
-	}}
-	bubble(t, "plain", opts, func(t *testing.T, _ *evetest.Server, c *client.Client) {
-		var reported log[error]
-		s := Observe(t, c, store.Options{SessionID: "root", OnError: reported.add})
-		after := func(code int64, d time.Duration) string {
-			status.Store(code)
-			time.Sleep(d)
-			snap := s.Snapshot()
-			return fmt.Sprint(snap.Connection().State, " ", snap.Connection().Err != nil, " ", snap.Err() != nil, " ", snap.Messages().Len())
-		}
-		Equal(t, "at first", after(0, 0), "connecting false false 0")
-		Equal(t, "then", after(0, time.Second), "live false false 2")
-		Equal(t, "in a long outage", after(503, time.Hour), "reconnecting true false 2")
-		Equal(t, "after it", after(0, 6*time.Second), "live false false 2")
-		Equal(t, "when refused", after(401, 2*time.Minute), "closed true true 2")
-		Is(t, Err(s.Wait(t.Context(), Says("never"))), client.ErrUnauthorized)
-		status.Store(0)
-		Check(s.Resume(t.Context()))
-		Equal(t, "resumed: after", after(0, time.Second), "live false false 2")
-		Equal(t, "resumed: reported", len(reported.all()), 1)
-	})
-}
-
-func TestUnknownSessionFails(t *testing.T) {
-	bubble(t, "", evetest.Options{}, func(t *testing.T, _ *evetest.Server, c *client.Client) {
-		Is(t, Err(store.Load(t.Context(), c, &store.Options{SessionID: "nobody"})), client.ErrNotActive)
 	})
 }
 

@@ -43,12 +43,22 @@ linters:
           files: ["$all"]
           deny:
             - {pkg: unsafe, desc: "the module uses no unsafe"}
-        event:
+        fold:
           list-mode: lax
-          files: ["**/event/*.go", "**/evetest/*.go", "**/internal/fold/*.go", "!$test"]
-          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/internal/]
+          files: ["$all", "!**/view/*.go", "!**/reducer/*.go"]
+          deny:
+            - {pkg: github.com/evestore/evestore/internal/fold, desc: "only view and reducer see the tables; add a selector"}
+        evetest:
+          list-mode: lax
+          files: ["**/evetest/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/internal/]
           deny: &others
             - {pkg: github.com/evestore/evestore/, desc: "imports point one way; see docs/architecture.md"}
+        event:
+          list-mode: lax
+          files: ["**/event/*.go", "**/internal/fold/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/internal/]
+          deny: *others
         view:
           list-mode: lax
           files: ["**/view/*.go", "!$test"]
@@ -67,7 +77,7 @@ linters:
         observe:
           list-mode: lax
           files: ["**/observe/*.go", "!$test"]
-          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/reducer, github.com/evestore/evestore/client, github.com/evestore/evestore/internal/]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/reducer, github.com/evestore/evestore/client, github.com/evestore/evestore/internal/]
           deny: *others
         store:
           list-mode: lax

@@ -107,7 +107,7 @@ type watchedBody struct {
 func (b *watchedBody) Read(p []byte) (int, error) {
 	b.watchdog.wait()
 	n, err := b.body.Read(p)
-	if err == nil || err == io.EOF { //nolint:errorlint // as io.Reader specifies
+	if err == nil || err == io.EOF {
 		b.watchdog.heard()
 		return n, err
 	}

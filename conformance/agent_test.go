@@ -134,7 +134,7 @@ func compareWithOracle(t *testing.T, states []liveState) {
 				m.(Object)["id"] = wanted[i].(Object)["id"]
 			}
 		}
-		Equal(t, s.name, s.state, want)
+		SameJSON(t, s.name, s.state, want)
 	}
 }
 

@@ -62,7 +62,7 @@ func compareEveryPrefix(t *testing.T, names []string, streams [][]string) {
 				if len(line.Events) == 0 || line.Events[len(line.Events)-1].Type() == "data.emitted" {
 					want["position"] = float64(n + 1) // eve waits for a known event
 				}
-				Equal(t, fmt.Sprintf("after line %d, %s", n, line.Text()), got, want)
+				SameJSON(t, fmt.Sprintf("after line %d, %s", n, line.Text()), got, want)
 			}
 		})
 	}

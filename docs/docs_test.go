@@ -57,7 +57,7 @@ var (
 func draw(...any) {}
 `
 
-var imports = []string{"context", "errors", "fmt", "os", "testing", "time", "net/http"}
+var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http"}
 
 func TestSnippetsCompile(t *testing.T) {
 	var code strings.Builder

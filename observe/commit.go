@@ -55,8 +55,9 @@ func (t *Tree) needsReview(n *node) {
 }
 
 func (t *Tree) reviewAll() {
-	for i := 0; i < len(t.unreviewed); i++ {
-		t.unreviewed[i].review()
+	// A review may add more.
+	for next := 0; next != len(t.unreviewed); next++ {
+		t.unreviewed[next].review()
 	}
 	clear(t.unreviewed)
 	t.unreviewed = t.unreviewed[:0]

@@ -12,15 +12,17 @@ import (
 
 // trouble returns what keeps new lines from coming, or nil.
 func (r *reader) trouble() error {
-	if r.phase == Failed || r.phase == Lost || r.phase.Reading() && !r.flowing() {
+	streaming := r.flowing() && r.stream.lease.number > 0
+	if r.phase == Failed || r.phase == Lost || r.phase.Reading() && !streaming {
 		return r.failure
 	}
 	return nil
 }
 
-// stumble records a failure that can pass.
+// stumble records a failure that can pass, after which a poll must succeed.
 func (r *reader) stumble(err error, retryAt time.Time) {
 	r.failure = err
+	r.doubt = true
 	r.misses++
 	r.retryAt = later(r.retryAt, retryAt)
 	r.node.changed()

@@ -10,6 +10,7 @@ import (
 const (
 	// A working session is polled sooner the more recently it wrote.
 	busyPoll, stalledPoll = 500 * time.Millisecond, 2 * time.Second
+	throttledPoll         = 5 * time.Second
 	// Each state wakes the owner's watchers, so a long poll makes one only this often.
 	catchUpLines, catchUpInterval = 8192, 50 * time.Millisecond
 )
@@ -24,7 +25,7 @@ func (r *reader) planPoll(next *agenda) {
 		r.poll = nil
 	}
 	switch {
-	case r.answered < r.asked || r.doubt || r.failure != nil:
+	case r.answered < r.asked || r.doubt:
 	case r.tree.opts.Once || r.flowing() || !next.due(r.routineAt):
 		return
 	}
@@ -111,6 +112,7 @@ func (q *request) polled(added int) {
 func (r *reader) pollCompleted(q *request) {
 	r.recover()
 	r.doubt = false
+	r.polledAt = time.Now()
 	r.emptyPolls++
 	r.scheduleRoutine()
 	r.vouchForStream()

@@ -20,6 +20,7 @@ type reader struct {
 	asked, answered int
 	// doubt asks for a poll too, but nobody waits for it.
 	doubt      bool
+	polledAt   time.Time
 	routineAt  time.Time // of the next poll, if there is no stream to trust
 	emptyPolls int       // since the last line or hint
 	heardAt    time.Time // of the last answer to any request
@@ -30,7 +31,7 @@ type reader struct {
 	drops    int       // streams in a row that came to nothing
 	streamAt time.Time // the earliest for the next stream
 
-	failure error     // of the last request, until a poll succeeds
+	failure error     // of the last request, until one succeeds
 	misses  int       // failures in a row
 	retryAt time.Time // the earliest for the next request
 	gaveUp  error
@@ -42,11 +43,7 @@ func (r *reader) enter(phase Phase) {
 	was := r.phase
 	r.phase = phase
 	delete(r.tree.unauthorized, r)
-	switch {
-	case phase.Reading() && !was.Reading():
-		r.tree.reading++
-	case !phase.Reading() && was.Reading():
-		r.tree.reading--
+	if was.Reading() && !phase.Reading() {
 		r.halt()
 	}
 	r.node.changed()

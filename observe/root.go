@@ -62,6 +62,7 @@ func (p *rootPolicy) plan(next *agenda) {
 	r := &p.tree.root.reader
 	if r.connected() && r.failure == nil && next.due(r.heardAt.Add(quietLimit)) {
 		r.failure = errQuiet
+		r.doubt = true
 		r.node.changed()
 	}
 	if p.inactive == nil {

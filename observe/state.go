@@ -74,8 +74,6 @@ type State struct {
 	TreeCaughtUp bool
 	// Unauthorized means that the root or a descendant was refused its credentials.
 	Unauthorized bool
-	// Active means that the tree may change by itself.
-	Active bool
 
 	// Milestones are the turns, contexts and sessions that began or ended live
 	// since the last state.
@@ -91,7 +89,12 @@ func (t *Tree) Take() (earlier []State, now State) {
 	defer t.mu.Unlock()
 	earlier = t.journal.states
 	t.journal.states = nil
-	return earlier, t.capture()
+	now = t.capture()
+	if t.news {
+		t.news = false
+		t.changed = nil
+	}
+	return earlier, now
 }
 
 func (t *Tree) capture() State {
@@ -110,7 +113,6 @@ func (t *Tree) capture() State {
 		Checked:      root.answered,
 		TreeCaughtUp: t.behind == 0 && !deciding && !detached,
 		Unauthorized: len(t.unauthorized) > 0,
-		Active:       t.reading > 0 || t.selection.running,
 	}
 	if root.loss.reason != "" {
 		s.Gone = Gone{Reason: root.loss.reason, SawEnd: root.phase == Ended}

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/evestore/evestore/client"
@@ -45,8 +46,8 @@ func (r *reader) flowing() bool { return r.stream != nil && r.flow != late }
 func (r *reader) planStream(next *agenda) {
 	if r.stream == nil {
 		// After a break the server may not be the one it was, which only a poll shows.
-		ready := r.phase == Live && r.failure == nil && !r.doubt && !r.tree.opts.Once
-		if !ready || !next.due(r.streamAt) || !r.startStream(next.now) {
+		ready := r.phase == Live && !r.doubt && !r.tree.opts.Once
+		if !ready || !next.due(later(r.streamAt, r.retryAt)) || !r.startStream(next.now) {
 			return
 		}
 	}
@@ -104,22 +105,32 @@ func (r *reader) streamEnded(q *request, end ending) {
 var errClosed = errors.New("eve: the stream closed, and reconnecting is disabled")
 
 func (r *reader) streamDropped(q *request, end ending) {
-	const lasting, longestPause = 10 * time.Second, 10 * time.Second
+	const lasting = 10 * time.Second
 	now := time.Now()
 	if q.position > q.start || now.Sub(q.began) >= lasting {
 		r.drops = 0
 	}
 	r.drops++
-	r.streamAt = now.Add(pace.Backoff(r.drops, 150*time.Millisecond, longestPause))
-	r.doubt = true
+	r.retryAt = later(r.retryAt, end.retryAt)
 
 	// Where polls have been bringing the lines, nothing is interrupted.
 	polling := r.flow == late || r.drops > 1
-	if polling && end.retryAt.Sub(now) < time.Second {
-		r.retryAt = later(r.retryAt, end.retryAt)
+	if !polling || end.retryAt.Sub(now) >= time.Second {
+		r.failure = end.err
+	}
+	if q.lease.number == 0 && isThrottled(end.err) {
+		// A stream is the cheapest way through a rate limit, so polls give way to it.
+		r.streamAt = now.Add(pace.Backoff(r.drops, 250*time.Millisecond, 2*time.Second))
+		r.routineAt = r.polledAt.Add(throttledPoll)
 		return
 	}
-	r.stumble(end.err, end.retryAt)
+	r.streamAt = now.Add(pace.Backoff(r.drops, 150*time.Millisecond, 10*time.Second))
+	r.doubt = true
+}
+
+// isThrottled includes 503, which is what nginx answers unless it is told otherwise.
+func isThrottled(err error) bool {
+	return hasStatus(err, http.StatusTooManyRequests) || hasStatus(err, http.StatusServiceUnavailable)
 }
 
 // streamed judges the stream by a batch that has been committed.
@@ -135,6 +146,9 @@ func (q *request) streamed(batch client.Batch, added int) {
 	case batch.Opened:
 		q.lease = lease{number: q.lease.number + 1}
 		r.node.setInterrupted(false)
+		if !r.doubt && r.failure != nil {
+			r.recover()
+		}
 		if r.drops > 0 && q.lease.number == 1 || q.lease.number > 1 && r.policy.checksLeases() {
 			r.checkSoon()
 		}

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/evestore/evestore/client"
@@ -34,8 +35,7 @@ type Options struct {
 
 // A Tree reads one root session and its descendants.
 type Tree struct {
-	opts    Options
-	changed chan struct{}
+	opts Options
 
 	mu      sync.Mutex
 	session *client.Reader // nil until there is one
@@ -44,12 +44,15 @@ type Tree struct {
 	nodes   []*node // every descendant that has been read
 	byKey   map[string]*node
 
+	news     bool // since the last Take
+	changed  context.Context
+	announce context.CancelFunc
+
 	rootPolicy rootPolicy
 	selection  selection
 	journal    journal
 
 	unreviewed   []*node // those with lines that review has not seen
-	reading      int     // readers that are catching up or live
 	behind       int     // descendants that are yet to catch up
 	catchUps     int     // completed so far
 	revivals     int
@@ -69,7 +72,7 @@ type Demand struct {
 // NewTree returns a tree that has no session yet.
 func NewTree(opts Options) *Tree {
 	opts.MaxChildren = cmp.Or(opts.MaxChildren, DefaultMaxChildren)
-	t := &Tree{opts: opts, changed: make(chan struct{}, 1)}
+	t := &Tree{opts: opts}
 	t.selection.follow = opts.Follow
 	t.rootPolicy = rootPolicy{tree: t, askedAt: notAsked}
 	t.root = &node{tree: t, depths: 1, seen: new(view.View)}
@@ -157,12 +160,23 @@ func (t *Tree) Check() int {
 	return max(root.asked, root.answered+1)
 }
 
-// Changed receives a value when [Tree.Take] may have news.
-func (t *Tree) Changed() <-chan struct{} { return t.changed }
+// Changed returns a context that ends once [Tree.Take] may have news. Being a
+// context, it can be waited for without a goroutine.
+func (t *Tree) Changed() context.Context {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.changed == nil {
+		t.changed, t.announce = context.WithCancel(context.Background())
+	}
+	if t.news {
+		t.announce()
+	}
+	return t.changed
+}
 
 func (t *Tree) signal() {
-	select {
-	case t.changed <- struct{}{}:
-	default:
+	t.news = true
+	if t.changed != nil {
+		t.announce()
 	}
 }

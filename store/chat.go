@@ -20,8 +20,7 @@ type chat struct {
 
 	tree *observe.Tree
 	// read is the tree's latest state.
-	read    observe.State
-	pumping bool
+	read observe.State
 
 	cursor  client.Cursor
 	headers messageHeaders
@@ -105,6 +104,13 @@ func (c *chat) reopen() {
 	c.tree.Set(c.demand())
 	c.tree.Reauthorize()
 	c.tree.Reopen()
+}
+
+// distrustMessageHeaders prepares for another try at what was refused.
+func (c *chat) distrustMessageHeaders() {
+	if c.read.Unauthorized {
+		c.headers.yield()
+	}
 }
 
 func (c *chat) fail(err error) {

@@ -15,5 +15,5 @@
 //   - The On callbacks of [Options] do not coalesce. They run one at a time, in
 //     order, on a goroutine of their own, and may trail the snapshots.
 //   - No code of yours runs under a lock, so it may call any method. Only the two
-//     predicates should not wait for reading to advance, since it waits for them.
+//     predicates, FollowAgents and FollowWhile, should not wait for reading to advance, since it waits for them.
 package store

@@ -60,7 +60,6 @@ func refusal(status int) evetest.Fault { return evetest.Fault{Kind: evetest.Refu
 func page(status int) evetest.Fault    { return evetest.Fault{Kind: evetest.Page, Status: status} }
 
 func reads(r *http.Request, _ string) bool { return r.Method == http.MethodGet }
-func posts(r *http.Request, _ string) bool { return r.Method == http.MethodPost }
 func liveReads(r *http.Request, _ string) bool {
 	return r.Method == http.MethodGet && !r.URL.Query().Has("follow")
 }
@@ -402,4 +401,30 @@ func TestStrandedSessionIsNotBusy(t *testing.T) {
 		Equal(t, "status", s.Snapshot().Status(), store.Idle)
 		Equal(t, "the reply", s.Snapshot().Messages().Last().Metadata().Status, reducer.Complete)
 	})
+}
+
+// With no burst allowed, a stream that always came right behind a poll would never
+// be admitted, and the children's last lines would be lost.
+func TestStreamsGetThroughATightRateLimit(t *testing.T) {
+	for _, limited := range []evetest.Fault{page(429), page(503), {Kind: evetest.Page, Status: 429, RetryAfter: time.Second}} {
+		limit := evetest.RateLimit(1, 250*time.Millisecond)
+		opts := evetest.Options{Lease: time.Hour, Fault: func(r *http.Request, id string) evetest.Fault {
+			if limit(r, id).Kind != 0 {
+				return limited
+			}
+			return evetest.Fault{}
+		}}
+		bubble(t, "", opts, func(t *testing.T, server *evetest.Server, c *client.Client) {
+			tree := Tree(7, 1)
+			for id := range tree.Children {
+				tree.Children[id] = new(Script).Begin().Lines
+			}
+			server.Play("root", tree, 0)
+			s := Observe(t, c, *wholeTree)
+			time.Sleep(30 * time.Second)
+			synctest.Wait()
+			Equal(t, fmt.Sprintf("streams behind %+v", limited), server.Stats().LiveStreams, 8)
+			Equal(t, "the store", standingOf(s), live)
+		})
+	}
 }

@@ -63,6 +63,9 @@ func (c *chat) begin(ctx context.Context, commands int) (*operation, error) {
 		c.update(func() { c.holds, c.commands = c.holds-1, c.commands-commands })
 	}
 	c.holds, c.commands = c.holds+1, c.commands+commands
+	if commands == 0 {
+		c.distrustMessageHeaders()
+	}
 	c.reopen()
 	if commands == 0 {
 		c.publish()

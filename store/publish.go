@@ -1,6 +1,9 @@
 package store
 
 import (
+	"context"
+	"errors"
+
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/observe"
@@ -21,10 +24,6 @@ func (c *chat) publish() {
 		continue
 	}
 	c.emit()
-	if c.read.Active && !c.pumping {
-		c.pumping = true
-		go c.pump()
-	}
 }
 
 // exchange reports whether what it took has changed what the store wants.
@@ -39,7 +38,7 @@ func (c *chat) exchange() (again bool) {
 		c.absorb(state)
 		c.emit()
 	}
-	if now.Unauthorized && c.headers.yield() {
+	if now.Phase == observe.Failed && errors.Is(now.Err, client.ErrUnauthorized) && c.headers.yield() {
 		// The client may have newer credentials than the last message had.
 		c.tree.Reauthorize()
 		now.Phase = c.read.Phase
@@ -50,23 +49,31 @@ func (c *chat) exchange() (again bool) {
 	return again || c.outbox.changed || c.demand() != demand
 }
 
-// pump publishes the tree's changes for as long as it can have any.
+// pump publishes the tree's changes. It keeps its goroutine while the chat is busy,
+// so that a quiet store holds no stack.
 func (c *chat) pump() {
-	for range c.tree.Changed() {
-		c.store.mu.Lock()
-		was := c.read.Phase
-		c.publish()
-		goesOn := c.read.Active && c.store.chat == c
-		caughtUp := was == observe.CatchingUp && c.read.Phase == observe.Live
-		c.pumping = goesOn
-		c.store.mu.Unlock()
-		if goesOn && caughtUp {
-			go c.pump() // a quiet store should not hold the stack that catching up grew
-		}
-		if !goesOn || caughtUp {
+	for {
+		changed, busy := c.publishChange()
+		if changed == nil {
 			return
 		}
+		if !busy {
+			context.AfterFunc(changed, c.pump)
+			return
+		}
+		<-changed.Done()
 	}
+}
+
+func (c *chat) publishChange() (next context.Context, busy bool) {
+	c.store.mu.Lock()
+	defer c.store.mu.Unlock()
+	if c.ctx.Err() != nil {
+		return nil, false
+	}
+	c.publish()
+	_, active := c.view().ActiveTurn()
+	return c.tree.Changed(), active && c.read.Phase.Reading()
 }
 
 // absorb makes a state of the tree the chat's own.

@@ -77,6 +77,7 @@ func (s *Store) start(err error) {
 		c.exchange()
 		c.err = cmp.Or(err, recordedFailure(c.view()))
 	})
+	context.AfterFunc(c.tree.Changed(), c.pump)
 }
 
 // Observe makes the store read: it catches up, then follows the session and the
@@ -87,6 +88,7 @@ func (s *Store) Observe() (release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.observers++
+	s.chat.distrustMessageHeaders()
 	if s.observers == 1 || s.chat.read.Phase != observe.Dormant {
 		s.chat.reopen()
 	} else {
@@ -175,6 +177,7 @@ func (s *Store) replace(old *chat) {
 	old.end(ErrReplaced)
 	s.chat = newChat(s, client.Cursor{})
 	s.chat.publish()
+	context.AfterFunc(s.chat.tree.Changed(), s.chat.pump)
 }
 
 // Close stops all reading for good, interrupts calls in progress and ends every

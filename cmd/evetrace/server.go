@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
-	"net/http"
 	"os"
 	"sync"
 	"time"
@@ -57,19 +55,16 @@ func (cfg *config) open() (*store.Store, error) {
 	return store.New(c, opts), nil
 }
 
-func (cfg *config) fromServer(interrupt context.Context, screen *screen) (*reducer.Conversation, error) {
+func (cfg *config) fromServer(ctx context.Context, screen *screen) (*reducer.Conversation, error) {
 	s, err := cfg.open()
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	ctx, giveUp := context.WithCancelCause(interrupt)
-	defer giveUp(nil)
-	go watchFirstContact(ctx, s, giveUp)
 	s.Observe()
 
 	snap, err := cfg.showWhile(ctx, screen, s, func() (*store.Snapshot, error) { return cfg.await(ctx, s) })
-	if following := !cfg.once && cfg.send == nil; interrupt.Err() != nil && following && store.CaughtUp(snap) {
+	if following := !cfg.once && cfg.send == nil; ctx.Err() != nil && following && store.CaughtUp(snap) {
 		err = nil // the usual way to stop
 	} else if err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
@@ -115,23 +110,6 @@ func childrenEnded(snap *store.Snapshot) bool {
 		}
 	}
 	return true
-}
-
-// watchFirstContact gives up early on a wrong address or session id, which the
-// store would retry for most of a minute.
-func watchFirstContact(ctx context.Context, s *store.Store, giveUp context.CancelCauseFunc) {
-	deadline := time.Now().Add(time.Second)
-	for connection := range store.Select(s.Watch(ctx), (*store.Snapshot).Connection) {
-		op, _ := errors.AsType[*net.OpError](connection.Err)
-		refused, _ := errors.AsType[*client.ResponseError](connection.Err)
-		wrong := op != nil && op.Op == "dial" || refused != nil && refused.StatusCode == http.StatusNotFound
-		if connection.State == store.Live {
-			return
-		}
-		if wrong && time.Now().After(deadline) {
-			giveUp(connection.Err)
-		}
-	}
 }
 
 // showWhile shows the store advancing until work returns.

@@ -23,6 +23,9 @@ func From(tables Tables) Folder { return Folder{Tables: tables, edit: persist.Ne
 // Publish returns the tables as they stand. Later lines do not change them.
 func (f *Folder) Publish() Tables {
 	f.writeBacklog()
+	if f.backlog.of == nil {
+		f.backlog.texts = nil
+	}
 	f.edit = persist.NewEdit()
 	return f.Tables
 }

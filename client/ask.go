@@ -2,12 +2,9 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/schema"
 )
 
 // A Sender is a [*Session] or a store.
@@ -22,11 +19,9 @@ type Sender interface {
 // If the delivery settles without output, as when it waits for an approval, the
 // error says so and the Result tells the rest.
 func Ask[T any](ctx context.Context, to Sender, m Message) (value T, result Result, err error) {
-	if m.OutputSchema == "" {
-		m.OutputSchema, err = schemaFor[T]()
-		if err != nil {
-			return value, result, invalid("%T has no JSON Schema: %v", value, err)
-		}
+	m.OutputSchema, err = schema.For[T](m.OutputSchema)
+	if err != nil {
+		return value, result, invalid("%v", err)
 	}
 	d, err := to.Send(ctx, m)
 	if err != nil {
@@ -39,20 +34,9 @@ func Ask[T any](ctx context.Context, to Sender, m Message) (value T, result Resu
 	if result.Err != nil {
 		return value, result, result.Err
 	}
-	if result.Data == "" {
-		return value, result, fmt.Errorf("eve: the delivery is %s, without structured output", result.Status)
-	}
-	if err := result.Data.Decode(&value); err != nil {
-		return value, result, fmt.Errorf("eve: decoding the structured output: %w", err)
+	value, err = schema.Decode[T](result.Data)
+	if err != nil {
+		return value, result, fmt.Errorf("eve: the delivery is %s: %w", result.Status, err)
 	}
 	return value, result, nil
-}
-
-func schemaFor[T any]() (event.JSON, error) {
-	schema, err := jsonschema.For[T](nil)
-	if err != nil {
-		return "", err
-	}
-	data, err := json.Marshal(schema)
-	return event.JSON(data), err
 }

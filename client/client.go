@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/evestore/evestore/event"
 )
@@ -32,7 +33,9 @@ type Options struct {
 
 // A Client reaches one agent.
 type Client struct {
-	base      url.URL
+	base      url.URL // with the path that eve's routes go under
+	mount     string  // the path that was given
+	stubs     []Stub
 	header    http.Header
 	auth      []Auth
 	http      http.Client
@@ -55,7 +58,11 @@ func New(baseURL string, opts *Options) (*Client, error) {
 	if opts.MaxLine < 0 {
 		return nil, fmt.Errorf("eve: MaxLine is %d, but cannot be negative", opts.MaxLine)
 	}
+	mount := strings.TrimSuffix(base.EscapedPath(), "/")
+	base.RawPath = routePrefix(mount)
+	base.Path, _ = url.PathUnescape(base.RawPath) // it was escaped just now
 	c := &Client{
+		mount:     mount,
 		base:      *base,
 		header:    opts.Header.Clone(),
 		http:      *cmp.Or(opts.HTTPClient, &http.Client{Transport: transport}),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/witness"
+	"github.com/evestore/evestore/view"
 )
 
 // A Receipt names a command that the server accepted.
@@ -25,22 +26,23 @@ type Receipt struct {
 type Delivery struct {
 	Receipt
 
-	reader  *Reader
-	start   int
-	header  http.Header
-	ends    bool
-	witness witness.Source
-	result  atomic.Pointer[summary]
+	session   *Session
+	reconnect *ReconnectPolicy
+	start     int
+	header    http.Header
+	ends      bool
+	witness   witness.Witness
+	result    atomic.Pointer[summary]
 }
 
 // Stream yields the session's events from the line that admits the delivery to
 // the line that settles it, over a connection of its own. If it stops sooner,
 // the last item is an error.
 func (d *Delivery) Stream(ctx context.Context) iter.Seq2[event.Event, error] {
-	if d.reader == nil {
+	if d.session == nil {
 		return func(func(event.Event, error) bool) {}
 	}
-	return d.within(d.reader.Stream(ctx, &StreamOptions{StartIndex: new(d.start), Header: d.header}))
+	return d.within(d.session.Stream(ctx, &StreamOptions{StartIndex: new(d.start), Header: d.header, Reconnect: d.reconnect}))
 }
 
 // Result waits until the delivery has settled. A turn that failed is a result,
@@ -49,13 +51,13 @@ func (d *Delivery) Result(ctx context.Context) (Result, error) {
 	if s := d.result.Load(); s != nil {
 		return s.get(), nil
 	}
-	s, err := summarize(d.Receipt, d.events(ctx))
+	s, err := d.summarize(ctx)
 	switch {
-	case d.ends && (d.reader == nil || isOver(err)):
+	case d.ends && (d.session == nil || isOver(err)):
 		// An accepted end needs no proof. In production the history is gone within
 		// a second, and a stranded session cannot be followed.
 		s = &summary{Result: Result{Receipt: d.Receipt, Status: Completed, Outcome: event.Applied, SessionEnded: true}}
-	case d.reader == nil:
+	case d.session == nil:
 		s = &summary{Result: Result{Status: Completed, Outcome: event.Ignored}}
 	case err != nil:
 		return Result{}, err
@@ -68,13 +70,35 @@ func isOver(err error) bool {
 	return errors.Is(err, ErrExpired) || errors.Is(err, ErrStranded) || errors.Is(err, ErrNotActive)
 }
 
-func (d *Delivery) events(ctx context.Context) iter.Seq2[event.Event, error] {
-	if d.witness != nil {
-		if events := d.witness(ctx, d.DeliveryID, d.start); events != nil {
-			return d.within(events)
-		}
+func (d *Delivery) summarize(ctx context.Context) (*summary, error) {
+	var account *witness.Account
+	if d.witness.Await != nil {
+		account = d.witness.Await(ctx, d.DeliveryID)
 	}
-	return d.Stream(ctx)
+	events := d.Stream(ctx)
+	if account != nil {
+		events = d.within(account.Events)
+	}
+	s, err := summarize(d.Receipt, events)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case !s.blocked():
+	case account != nil:
+		s.view = account.View
+	case s.partial:
+		// Some of what it waits for was asked before it was sent.
+		all, _, err := d.session.snapshot(ctx, StreamOptions{Header: d.header, Reconnect: d.reconnect})
+		if err != nil {
+			return nil, err
+		}
+		s.view = view.Of(all...)
+	}
+	for _, ask := range s.view.OpenInteractions(view.InteractionFilter{Kind: event.RequestSignIn}) {
+		d.session.signIns.Store(ask.InteractionID, true)
+	}
+	return s, nil
 }
 
 // A stage is how far a stream has shown a delivery.

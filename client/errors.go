@@ -18,6 +18,9 @@ var (
 	// ErrStranded means that the session belongs to another eve version. Only
 	// End and bounded reads still work.
 	ErrStranded = errors.New("eve: the session is stranded")
+	// ErrRejected means that eve turned a message down for what it holds, or that the
+	// agent's onMessage threw. It did not run.
+	ErrRejected = errors.New("eve: the message was rejected")
 	// ErrExpired means that the session's history has been deleted.
 	ErrExpired = errors.New("eve: the session's history has expired")
 )
@@ -34,6 +37,10 @@ var (
 	// ErrOutcomeUnknown means that the server may or may not have accepted a
 	// command. The session's stream shows which.
 	ErrOutcomeUnknown = errors.New("eve: the outcome is unknown")
+	// ErrAnonymous comes with ErrOutcomeUnknown if a first message cannot be sent again.
+	ErrAnonymous = errors.New("eve: an anonymous caller cannot repeat a first message safely")
+	// ErrSignIn refuses an answer to a sign-in, which the answer would withdraw.
+	ErrSignIn = fmt.Errorf("%w: a sign-in is completed at its link, not answered", ErrInvalidMessage)
 	// ErrGaveUp means that a read met only failures that can pass, until it had
 	// used its attempts. It wraps the last of them.
 	ErrGaveUp = errors.New("eve: gave up")
@@ -45,13 +52,15 @@ var (
 var (
 	ErrTurnFailed    = errors.New("eve: the turn failed")
 	ErrSessionFailed = errors.New("eve: the session failed")
+	// ErrAnswerRefused is an answer that the agent did not accept. The request stays open.
+	ErrAnswerRefused = errors.New("eve: the answer was refused")
 	// ErrDeliveryFailed is a delivery that was refused or failed outside a turn.
 	ErrDeliveryFailed = errors.New("eve: the delivery failed")
 )
 
 // A Failure is an error that the session recorded.
 type Failure struct {
-	// Kind is [ErrTurnFailed], [ErrSessionFailed] or [ErrDeliveryFailed].
+	// Kind is [ErrTurnFailed], [ErrSessionFailed], [ErrDeliveryFailed] or [ErrAnswerRefused].
 	Kind   error
 	TurnID string
 	Info   event.ErrorInfo

@@ -1,14 +1,16 @@
 package client
 
 import (
-	"encoding/base64"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/internal/witness"
 )
 
 // Limits of a message.
@@ -33,6 +35,21 @@ type Message struct {
 	// Header overrides the client's headers, for the request and for reading its
 	// delivery.
 	Header http.Header
+	// IdempotencyKey makes a message run once, however often it is sent, as by a job
+	// or a web form that repeats. It has up to 256 characters, and is random by
+	// default. eve remembers the last 1,024 of a session.
+	IdempotencyKey string
+	// Reconnect replaces the client's policy for reading the delivery.
+	Reconnect *ReconnectPolicy
+	// ForwardedPrincipal sends the message in another's name.
+	ForwardedPrincipal *ForwardedPrincipal
+}
+
+const maxKeyLength = 256
+
+// mayBeRepeat reports whether the server may have had the message already.
+func (m Message) mayBeRepeat(ctx context.Context) bool {
+	return m.IdempotencyKey != "" && !witness.From(ctx).NewKey
 }
 
 // TurnPolicy says what a message does while a turn runs.
@@ -72,24 +89,6 @@ type FilePart struct {
 	URL       string
 }
 
-type wirePart struct {
-	Type      string `json:"type"`
-	Text      string `json:"text,omitzero"`
-	MediaType string `json:"mediaType,omitzero"`
-	Filename  string `json:"filename,omitzero"`
-	Data      string `json:"data,omitzero"`
-}
-
-func (p TextPart) wire() wirePart { return wirePart{Type: "text", Text: string(p)} }
-
-func (p FilePart) wire() wirePart {
-	data := p.URL
-	if data == "" {
-		data = "data:" + strings.ReplaceAll(p.MediaType, " ", "") + ";base64," + base64.StdEncoding.EncodeToString(p.Data)
-	}
-	return wirePart{Type: "file", MediaType: p.MediaType, Filename: p.Filename, Data: data}
-}
-
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalidMessage, fmt.Sprintf(format, args...))
 }
@@ -103,6 +102,8 @@ func (m Message) Check() error {
 		return invalid("it has both parts and answers")
 	case len(m.Parts) > MaxParts:
 		return invalid("it has %d parts, and the limit is %d", len(m.Parts), MaxParts)
+	case len(utf16.Encode([]rune(m.IdempotencyKey))) > maxKeyLength:
+		return invalid("its idempotency key is over the limit of %d characters", maxKeyLength)
 	case m.Policy != "" && m.Policy != Steer && m.Policy != Queue:
 		return invalid("%q is no turn policy", m.Policy)
 	case m.OutputSchema != "" && (!json.Valid([]byte(m.OutputSchema)) || !strings.HasPrefix(strings.TrimSpace(string(m.OutputSchema)), "{")):
@@ -177,40 +178,4 @@ func (m Message) clientContext() (event.JSON, error) {
 		return "", invalid("its client context is not a string, a list of strings or an object")
 	}
 	return event.JSON(data), nil
-}
-
-type wireMessage struct {
-	Message        event.JSON     `json:"message,omitzero"`
-	Answers        []event.Answer `json:"answers,omitempty"`
-	TurnPolicy     TurnPolicy     `json:"turnPolicy,omitzero"`
-	ClientContext  event.JSON     `json:"clientContext,omitzero"`
-	OutputSchema   event.JSON     `json:"outputSchema,omitzero"`
-	IdempotencyKey string         `json:"idempotencyKey"`
-	Inbox          string         `json:"inbox,omitzero"`
-}
-
-// encode returns the request body for a message that passed Check.
-func (m Message) encode(key, inbox string) ([]byte, error) {
-	w := wireMessage{Answers: m.Answers, OutputSchema: m.OutputSchema, IdempotencyKey: key, Inbox: inbox}
-	w.ClientContext, _ = m.clientContext()
-	if len(m.Parts) == 0 {
-		return jsonout.Marshal(w)
-	}
-	parts := make([]wirePart, len(m.Parts))
-	for i, part := range m.Parts {
-		parts[i] = part.wire()
-	}
-	var content []byte
-	var err error
-	if len(parts) == 1 && parts[0].Type == "text" {
-		content, err = jsonout.Marshal(parts[0].Text)
-	} else {
-		content, err = jsonout.Marshal(parts)
-	}
-	if err != nil {
-		return nil, err
-	}
-	w.Message = event.JSON(content)
-	w.TurnPolicy = m.Policy
-	return jsonout.Marshal(w)
 }

@@ -31,6 +31,8 @@ type peer struct {
 	// met is set by the first reply that only eve would give. From then on the
 	// URL is known to be right.
 	met atomic.Bool
+	// anonymous is of the last credentials that were refused an operation id.
+	anonymous atomic.Pointer[fingerprint]
 
 	mu    sync.Mutex
 	wires map[net.Conn]*wire

@@ -116,10 +116,15 @@ func (r *Reader) Stream(ctx context.Context, opts *StreamOptions) iter.Seq2[even
 // Snapshot returns every event so far, and the cursor just past them. It leaves
 // the reader's own cursor alone.
 func (r *Reader) Snapshot(ctx context.Context) ([]event.Event, Cursor, error) {
+	return r.snapshot(ctx, StreamOptions{})
+}
+
+func (r *Reader) snapshot(ctx context.Context, opts StreamOptions) ([]event.Event, Cursor, error) {
+	opts.Bounded = true
 	var chunks [][]event.Event
 	cursor := r.Cursor()
 	cursor.StreamIndex = 0
-	for batch, err := range r.Batches(ctx, event.Checkpoint{}, &StreamOptions{Bounded: true}) {
+	for batch, err := range r.Batches(ctx, event.Checkpoint{}, &opts) {
 		if err != nil {
 			return nil, Cursor{}, err
 		}

@@ -59,6 +59,16 @@ func (e *ResponseError) Is(target error) bool {
 		return e.Code == "session_not_ready"
 	case ErrStranded:
 		return e.Code == "session_stranded"
+	case ErrRejected:
+		return e.fromEve && e.rejectsContent() || e.Message == "onMessage handler failed."
+	}
+	return false
+}
+
+func (e *ResponseError) rejectsContent() bool {
+	switch e.StatusCode {
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity:
+		return true
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,6 +21,8 @@ type request struct {
 	stream, descendant bool
 	// live asks for no compression, since a compressor holds lines back.
 	live bool
+	// progress, if set, is told how far the request gets.
+	progress *progress
 }
 
 type response struct {
@@ -33,6 +36,9 @@ func (c *Client) do(ctx context.Context, r request) (response, error) {
 	header, err := c.headers(ctx, r.header)
 	if err != nil {
 		return response{}, err
+	}
+	if r.progress != nil {
+		ctx = r.progress.trace(ctx)
 	}
 	w := c.watch(ctx)
 	req, err := http.NewRequestWithContext(w.ctx, r.method, c.url(r.route, r.query), bytes.NewReader(r.body))
@@ -77,6 +83,8 @@ func (c *Client) httpFor(r request) *http.Client {
 // maxReply bounds a JSON reply. The largest is an agent's info.
 const maxReply = 16 << 20
 
+var errNotJSON = errors.New("the reply is not eve's JSON")
+
 // call makes one attempt and decodes its JSON reply.
 func call[T any](ctx context.Context, c *Client, r request) (reply T, err error) {
 	res, err := c.do(ctx, r)
@@ -93,7 +101,7 @@ func call[T any](ctx context.Context, c *Client, r request) (reply T, err error)
 	}
 	if err := json.Unmarshal(data, &reply); err != nil {
 		// A body that a closing connection cut short looks like this too.
-		return reply, &connectionError{fmt.Errorf("the reply is not eve's JSON: %w", err)}
+		return reply, &connectionError{fmt.Errorf("%w: %w", errNotJSON, err)}
 	}
 	return reply, nil
 }

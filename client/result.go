@@ -3,10 +3,11 @@ package client
 import (
 	"cmp"
 	"iter"
-	"strings"
+	"slices"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fallback"
+	"github.com/evestore/evestore/internal/reply"
 	"github.com/evestore/evestore/view"
 )
 
@@ -31,8 +32,10 @@ type Result struct {
 	Reply   string
 	// Data is the structured output, if the message had a schema.
 	Data event.JSON
-	// Interactions opened during the delivery and wait for a person.
+	// Interactions are all that still wait for a person, whenever they were opened.
 	Interactions []view.Interaction
+	// Refusal is the agent's reason, if it refused an answer in the delivery.
+	Refusal string
 	// Err is a [Failure] if Status is Failed, and otherwise nil.
 	Err          error
 	SessionEnded bool
@@ -58,12 +61,17 @@ func failureOf(e event.Event) error {
 type summary struct {
 	Result
 	view *view.View
+	// partial means that view may lack interactions which block the turn.
+	partial bool
 }
+
+// blocked reports whether the delivery left the turn waiting for a person.
+func (s *summary) blocked() bool { return s.Status == AwaitingInput || s.Refusal != "" }
 
 func (s *summary) get() Result {
 	r := s.Result
 	if s.view != nil {
-		r.Interactions = s.view.OpenInteractions(view.InteractionFilter{})
+		r.Interactions = slices.DeleteFunc(s.view.OpenInteractions(view.InteractionFilter{}), view.Interaction.Answered)
 	}
 	return r
 }
@@ -86,6 +94,7 @@ func summarize(receipt Receipt, events iter.Seq2[event.Event, error]) (*summary,
 	s.SessionEnded = s.view.Session().Status == view.StatusEnded
 
 	var turn event.TurnSettled
+	var awaited []event.Ref
 	var failure error
 	var data event.JSON
 	for _, e := range facts {
@@ -99,14 +108,18 @@ func summarize(receipt Receipt, events iter.Seq2[event.Event, error]) (*summary,
 				turn = fact
 				failure = failureOf(e)
 			}
+		case event.TurnPaused:
+			awaited = fact.Awaiting
 		case event.SessionEnded:
 			failure = cmp.Or(failure, failureOf(e))
 		}
 	}
 	if own.TurnID != "" && (own.Outcome == event.Handled || own.Outcome == event.AwaitingInput) {
-		s.Data = data
 		s.readReply(turn.Reply)
+		s.Data = cmp.Or(s.Data, data)
 	}
+	s.Refusal = refusalIn(facts, receipt.DeliveryID)
+	s.partial = len(awaited) == 0 || slices.ContainsFunc(awaited, s.lacks)
 	s.Status = statusOf(own.Outcome, turn.Outcome)
 	if s.Status == Failed {
 		s.Err = cmp.Or(failure, deliveryFailure(own))
@@ -115,18 +128,33 @@ func summarize(receipt Receipt, events iter.Seq2[event.Event, error]) (*summary,
 }
 
 func (s *summary) readReply(partIDs []string) {
-	var texts []string
-	for _, id := range partIDs {
-		part, _ := s.view.Part(id)
-		text, isText := part.Value.Text()
-		switch {
-		case isText && part.Kind == event.ContentText:
-			texts = append(texts, text)
-		case part.Kind == event.ContentResult:
-			s.Data = part.Value
+	parts := make([]view.Part, len(partIDs))
+	for i, id := range partIDs {
+		parts[i], _ = s.view.Part(id)
+	}
+	s.Reply, s.Data = reply.Of(parts)
+}
+
+func (s *summary) lacks(awaited event.Ref) bool {
+	_, known := s.view.Interaction(awaited.ID)
+	return awaited.Kind == event.RefInteraction && !known
+}
+
+func refusalIn(facts []event.Event, deliveryID string) (reason string) {
+	var responses []string
+	for _, e := range facts {
+		switch fact := e.Data.(type) {
+		case event.ResponseSubmitted:
+			if fact.DeliveryID == deliveryID {
+				responses = append(responses, fact.ResponseID)
+			}
+		case event.ResponseSettled:
+			if slices.Contains(responses, fact.ResponseID) {
+				reason = cmp.Or(reason, fallback.Refusal(fact))
+			}
 		}
 	}
-	s.Reply = strings.Join(texts, "\n")
+	return reason
 }
 
 func statusOf(delivery, turn event.Outcome) Status {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/jsonout"
@@ -17,60 +18,41 @@ import (
 // session has ended, commands fail with [ErrNotActive].
 type Session struct {
 	Reader
+	// signIns holds the ids of those that its results have listed.
+	signIns sync.Map
 }
 
-// Create starts a session without a message, so that it is warm for the first.
-func (c *Client) Create(ctx context.Context) (*Session, error) {
-	cmd := command{route: []string{"session"}, body: []byte(`{"operationId":"` + rand.Text() + `"}`), repeatable: true}
-	created, err := c.post(ctx, cmd)
-	if hasStatus(err, http.StatusBadRequest) {
-		// Anonymous callers get no operation ids. A lost reply then leaves a spare
-		// session behind, which is empty and expires.
-		cmd.body = []byte("{}")
-		created, err = c.post(ctx, cmd)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if created.SessionID == "" {
-		return nil, errors.New("eve: the reply names no session; is it an eve agent?")
-	}
-	return c.Attach(Cursor{SessionID: created.SessionID, Inbox: created.Inbox}), nil
-}
-
-// Start creates a session and sends its first message. These are two requests,
-// because only a send can be repeated without risk of running twice. If the send
-// fails, the session is returned with the error.
-func (c *Client) Start(ctx context.Context, m Message) (*Session, *Delivery, error) {
-	if err := m.Check(); err != nil {
-		return nil, nil, err
-	}
-	if len(m.Answers) > 0 {
-		return nil, nil, invalid("a new session has nothing to answer")
-	}
-	created, err := c.With(Headers(m.Header)).Create(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	s := c.Attach(created.Cursor())
-	d, err := s.Send(ctx, m)
-	return s, d, err
-}
-
-// Send returns once the server has accepted the message. For 20 s it retries
-// while the session is not ready or the reply is lost; the message runs once.
+// Send returns once the server has accepted the message. For 20 s it retries while
+// the server asks it to or the reply is lost; the message runs once.
 func (s *Session) Send(ctx context.Context, m Message) (*Delivery, error) {
-	if err := m.Check(); err != nil {
-		return nil, err
-	}
-	body, err := m.encode(rand.Text(), s.Cursor().Inbox)
+	w, err := m.wire()
 	if err != nil {
 		return nil, err
 	}
-	return s.deliver(ctx, command{body: body, header: m.Header.Clone(), repeatable: true})
+	for _, answer := range m.Answers {
+		if _, isSignIn := s.signIns.Load(answer.InteractionID); isSignIn {
+			return nil, ErrSignIn
+		}
+	}
+	w.IdempotencyKey = cmp.Or(m.IdempotencyKey, rand.Text())
+	w.Inbox = s.Cursor().Inbox
+	body, err := jsonout.Marshal(w)
+	if err != nil {
+		return nil, invalid("it has no JSON: %v", err)
+	}
+	d, err := s.deliver(ctx, command{body: body, header: m.Header.Clone(), repeatable: true})
+	if err != nil {
+		return nil, err
+	}
+	d.reconnect = m.Reconnect
+	if m.mayBeRepeat(ctx) {
+		d.start = 0 // it may have been admitted long ago
+	}
+	return d, nil
 }
 
-// Respond sends a message of answers.
+// Respond sends a message of answers. It refuses one to a sign-in that a result of
+// this handle has listed.
 func (s *Session) Respond(ctx context.Context, answers ...event.Answer) (*Delivery, error) {
 	return s.Send(ctx, Message{Answers: answers})
 }
@@ -143,9 +125,9 @@ func (s *Session) Prewarm(ctx context.Context) (PrewarmStatus, error) {
 	return accepted.Status, err
 }
 
-func (s *Session) post(ctx context.Context, cmd command) (reply, error) {
+func (s *Session) post(ctx context.Context, cmd command) (acceptance, error) {
 	if s.root == "" {
-		return reply{}, errNoSession
+		return acceptance{}, errNoSession
 	}
 	cmd.route = append([]string{"session", s.root}, cmd.route...)
 	return s.client.post(ctx, cmd)
@@ -166,7 +148,7 @@ func (s *Session) deliver(ctx context.Context, cmd command) (*Delivery, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cursor.Inbox = cmp.Or(accepted.Inbox, s.cursor.Inbox)
-	return &Delivery{Receipt: accepted.Receipt, reader: &s.Reader, start: start, header: cmd.header, witness: witness.From(ctx)}, nil
+	return &Delivery{Receipt: accepted.Receipt, session: s, start: start, header: cmd.header, witness: witness.From(ctx)}, nil
 }
 
 var errNoReceipt = fmt.Errorf("%w: the reply is no receipt for this session", ErrOutcomeUnknown)

@@ -193,25 +193,6 @@ func TestEndSucceedsThoughItsHistoryIsGone(t *testing.T) {
 	})
 }
 
-func TestFirstMessageRunsOnceForAnyCaller(t *testing.T) {
-	for _, user := range []string{"", "alice"} {
-		for _, kind := range []evetest.FaultKind{evetest.Cut, evetest.End, evetest.Stall} {
-			synctest.Test(t, func(t *testing.T) {
-				var turns atomic.Int64
-				lost := evetest.Fault{Kind: kind}
-				opts := inTurn(new([]time.Duration), lost, evetest.Fault{}, lost, evetest.Fault{Kind: evetest.Refuse, Status: 503})
-				opts.Authorize, opts.Agent = func(*http.Request) (string, bool) { return user, true }, func(*evetest.Turn) { turns.Add(1) }
-				server, c := Serve(t, opts)
-				_, d, err := c.Start(t.Context(), client.Text("hi"))
-				Must(Must(d, err).Result(t.Context()))
-				synctest.Wait()
-				Equal(t, "turns", int(turns.Load()), 1)
-				Equal(t, "faults", server.Stats().Faults, 3)
-			})
-		}
-	}
-}
-
 func TestChildrenGoEightDeep(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server, c := Serve(t, evetest.Options{})

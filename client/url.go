@@ -8,8 +8,7 @@ import (
 	"strings"
 )
 
-// parseBase returns the URL that routes go under. Its errors leave the URL out,
-// since it may hold credentials.
+// parseBase leaves the URL out of its errors, since it may hold credentials.
 func parseBase(text string) (*url.URL, error) {
 	base, err := url.Parse(strings.TrimSpace(text))
 	if err != nil {
@@ -19,8 +18,6 @@ func parseBase(text string) (*url.URL, error) {
 		return nil, errors.New("eve: the base URL must begin with http:// or https:// and name a host")
 	}
 	base.Fragment = ""
-	base.RawPath = routePrefix(base.EscapedPath())
-	base.Path, _ = url.PathUnescape(base.RawPath) // it was escaped just now
 	return base, nil
 }
 
@@ -30,7 +27,6 @@ var (
 )
 
 func routePrefix(path string) string {
-	path = strings.TrimSuffix(path, "/")
 	switch {
 	case versioned.MatchString(path):
 		return path

@@ -4,7 +4,6 @@ package conformance
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -60,15 +59,12 @@ func (c chat) answer(option string) {
 
 func (c chat) answerAs(user string) {
 	answers := []event.Answer{{InteractionID: c.oldestOpen().InteractionID, OptionID: event.OptionApprove}}
-	c.await(c.Send(Context(c.t), client.Message{Answers: answers, Header: http.Header{"X-Demo-User": {user}}}))
+	c.await(c.Send(Context(c.t), client.Message{Answers: answers, Header: as(user)}))
 }
 
 func (c chat) signIn(code string) {
 	ask := c.oldestOpen()
-	url := strings.Replace(ask.Request.SignIn.URL, "code=ok", "code="+code, 1)
-	res, err := http.DefaultClient.Do(Must(http.NewRequestWithContext(Context(c.t), http.MethodGet, url, nil)))
-	Check(err)
-	Check(res.Body.Close())
+	Check(fetch(Context(c.t), strings.Replace(ask.Request.SignIn.URL, "code=ok", "code="+code, 1)))
 	Wait(c.t, c.Store, func(snap *store.Snapshot) bool {
 		_, active := snap.View().ActiveTurn()
 		return !active

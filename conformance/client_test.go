@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"net/http"
@@ -17,7 +18,10 @@ import (
 )
 
 func TestClientAgainstEvetest(t *testing.T) {
-	server := evetest.NewServer(&evetest.Options{Pace: time.Millisecond})
+	server := evetest.NewServer(&evetest.Options{Pace: time.Millisecond, Authorize: func(r *http.Request) (string, bool) {
+		user := cmp.Or(r.Header.Get("X-Demo-User"), "alice")
+		return strings.TrimPrefix(user, "anonymous"), true
+	}})
 	t.Cleanup(server.Close)
 	testClient(t, server.URL)
 }
@@ -36,7 +40,9 @@ func testClient(t *testing.T, url string) {
 		"health, info and prewarm": inspecting, "two turns": twoTurns, "repeated reads": repeatedReads, "ways to read": waysToRead,
 		"approval": approval, "question": question, "failed turn": failedTurn, "cancel": cancelling, "queue": queueing,
 		"compact, clear and end": controls, "files and context": attachments, "structured output": structuredOutput,
-		"children": children, "lost replies": lostReplies,
+		"children": children, "lost replies": lostReplies, "steering": steering, "sign-in": signingIn,
+		"refused answer": refusedAnswer, "several requests": severalRequests, "forwarded principal": forwarding,
+		"anonymous caller": anonymousCaller, "own route": ownRoute,
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := Must(client.New(url, nil))

@@ -10,22 +10,30 @@ import (
 
 // An ask is an open request. The turn that asked and each turn above it hold it.
 type ask struct {
-	kind     event.RequestKind
+	id   string
+	kind event.RequestKind
+	// decider, if set, is the only user whose answer counts.
+	decider  string
 	holders  []*Turn
 	answered chan event.Answer
 }
 
 // await opens a request, relays it to the root, and waits for its answer.
-func (t *Turn) await(about event.AskedCall, request event.Request) event.Answer {
-	a := &ask{kind: request.Kind, answered: make(chan event.Answer, 1)}
-	opened := event.InteractionOpened{InteractionID: newID("ask"), Subject: event.Ref{Kind: event.RefCall, ID: about.CallID}, Request: request}
+func (t *Turn) await(a *ask, about event.AskedCall, request event.Request) event.Answer {
+	a.kind = request.Kind
+	a.answered = make(chan event.Answer, 1)
+	opened := event.InteractionOpened{InteractionID: a.id, Subject: event.Ref{Kind: event.RefCall, ID: about.CallID}, Request: request}
 	t.step(func() {
+		if a.kind == event.RequestSignIn {
+			t.signIns[a.id] = a
+		}
 		for holder := t; holder != nil && holder.outcome == ""; holder = holder.parent {
-			holder.asks[opened.InteractionID], a.holders = a, append(a.holders, holder)
+			holder.asks[a.id] = a
+			a.holders = append(a.holders, holder)
 			holder.commit(opened)
 			holder.pause()
 			opened.Subject.ID = holder.parentCall
-			opened.Origin = event.Origin{SessionID: holder.session.id, InteractionID: opened.InteractionID, Call: about}
+			opened.Origin = event.Origin{SessionID: holder.session.id, InteractionID: a.id, Call: about}
 		}
 	})
 	select {
@@ -58,9 +66,12 @@ func (t *Turn) answer(d delivery) (taken bool) {
 				holder.admit(d, event.DeliveryConsumed{DeliveryID: d.id, TurnID: holder.id})
 				holder.deliveries = append(holder.deliveries, d.id)
 			}
-			holder.decide(a, given, d.id)
+			holder.weigh(a, given, d)
 		}
-		a.answered <- given
+		if a.refusal(d.user) == "" {
+			delete(t.signIns, a.id)
+			a.answered <- given
+		}
 	}
 	for _, holder := range touched {
 		if len(holder.asks) > 0 {
@@ -70,17 +81,34 @@ func (t *Turn) answer(d delivery) (taken bool) {
 	return len(touched) > 0
 }
 
-func (t *Turn) decide(a *ask, given event.Answer, deliveryID string) {
-	id, value := newID("response"), event.Answer{OptionID: given.OptionID, Text: given.Text}
+func (a *ask) refusal(user string) string {
+	if a.decider == "" || a.decider == user {
+		return ""
+	}
+	return "Only " + a.decider + " decides."
+}
+
+func (t *Turn) weigh(a *ask, given event.Answer, d delivery) {
+	id := newID("response")
+	value := event.Answer{OptionID: given.OptionID, Text: given.Text}
+	t.commit(event.ResponseSubmitted{ResponseID: id, InteractionID: a.id, DeliveryID: d.id, Value: event.Some(value)})
+	if reason := a.refusal(d.user); reason != "" {
+		t.commit(event.ResponseSettled{ResponseID: id, Outcome: event.Refused, Reason: reason})
+		return
+	}
 	response, _ := jsonout.Marshal(value) // strings always marshal
 	settled := event.InteractionSettled{
-		InteractionID: given.InteractionID, Outcome: event.Accepted,
-		Cause: event.Ref{Kind: event.RefResponse, ID: id}, Response: event.JSON(response),
+		InteractionID: a.id,
+		Outcome:       event.Accepted,
+		Cause:         event.Ref{Kind: event.RefResponse, ID: id},
+		Response:      event.JSON(response),
 	}
-	if a.kind == event.RequestApproval && given.OptionID != event.OptionApprove {
+	switch {
+	case a.kind == event.RequestSignIn:
+		settled = event.InteractionSettled{InteractionID: a.id, Outcome: event.Withdrawn}
+	case a.kind == event.RequestApproval && given.OptionID != event.OptionApprove:
 		settled.Outcome = event.Declined
 	}
-	delete(t.asks, given.InteractionID)
-	t.commit(event.ResponseSubmitted{ResponseID: id, InteractionID: given.InteractionID, DeliveryID: deliveryID, Value: event.Some(value)})
+	delete(t.asks, a.id)
 	t.commit(event.ResponseSettled{ResponseID: id, Outcome: event.Applied}, settled)
 }

@@ -53,8 +53,14 @@ func (t *Turn) Call(name string, input, output event.JSON) {
 // CallIfApproved waits for a person's approval and then calls the tool. It reports
 // whether they approved. A child's request is relayed to the root.
 func (t *Turn) CallIfApproved(name string, input, output event.JSON) bool {
+	return t.CallIfApprovedBy("", name, input, output)
+}
+
+// CallIfApprovedBy is [Turn.CallIfApproved], but refuses the answers of anyone else
+// than the user, and goes on waiting.
+func (t *Turn) CallIfApprovedBy(user, name string, input, output event.JSON) bool {
 	id := t.requestTool(name, input)
-	answer := t.await(event.AskedCall{CallID: id, Name: name, Input: input}, event.Request{
+	answer := t.await(&ask{id: newID("ask"), decider: user}, event.AskedCall{CallID: id, Name: name, Input: input}, event.Request{
 		Kind: event.RequestApproval, Prompt: "Approve " + name + "?", Display: "confirmation",
 		Options: []event.Option{
 			{ID: event.OptionApprove, Label: "Approve", Style: "primary"},
@@ -79,7 +85,7 @@ func (t *Turn) Ask(question string, options ...string) string {
 	input := `{"question":` + quote(question) + `}`
 	id := t.requestTool("ask_question", input)
 	t.step(func() { t.commit(event.CallStarted{CallID: id}) })
-	answer := t.await(event.AskedCall{CallID: id, Name: "ask_question", Input: input}, request)
+	answer := t.await(&ask{id: newID("ask")}, event.AskedCall{CallID: id, Name: "ask_question", Input: input}, request)
 	text := cmp.Or(answer.OptionID, answer.Text)
 	t.step(func() {
 		t.settle(event.CallSettled{CallID: id, Outcome: event.Completed, Output: `{"answer":` + quote(text) + `}`})

@@ -2,6 +2,7 @@ package evetest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -14,13 +15,16 @@ import (
 
 // A command is the body of a POST.
 type command struct {
-	Message        event.JSON
-	Answers        []event.Answer
-	ClientContext  event.JSON
-	OutputSchema   event.JSON
-	IdempotencyKey string
-	OperationID    string
-	TurnID         event.JSON
+	Message            event.JSON
+	Answers            []event.Answer
+	ClientContext      event.JSON
+	OutputSchema       event.JSON
+	IdempotencyKey     string
+	OperationID        string
+	TurnID             event.JSON
+	TurnPolicy         string
+	Stubs              event.JSON
+	ForwardedPrincipal struct{ Current struct{ PrincipalID string } }
 
 	control string
 	user    string
@@ -29,8 +33,8 @@ type command struct {
 
 // fields lists what each route accepts. Like eve, the server refuses any other.
 var fields = map[string][]string{
-	"create":  {"message", "clientContext", "outputSchema", "operationId"},
-	"":        {"message", "answers", "turnPolicy", "clientContext", "outputSchema", "idempotencyKey", "inbox"},
+	"create":  {"message", "clientContext", "outputSchema", "operationId", "stubs", "forwardedPrincipal"},
+	"":        {"message", "answers", "turnPolicy", "clientContext", "outputSchema", "idempotencyKey", "inbox", "forwardedPrincipal"},
 	"cancel":  {"turnId"},
 	"compact": {},
 	"clear":   {},
@@ -77,6 +81,7 @@ func (c *command) read(body io.Reader) error {
 			return errors.New("the field " + name + " is unknown, null or empty")
 		}
 	}
+	c.user = cmp.Or(c.ForwardedPrincipal.Current.PrincipalID, c.user)
 	switch {
 	case c.OperationID != "" && c.user == "":
 		return errors.New("an operationId needs an authenticated caller")

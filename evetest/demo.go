@@ -11,9 +11,12 @@ import (
 //
 //	say TEXT            replies TEXT
 //	slow [N]            reasons, then replies N words
+//	think [N]           reasons for N words, and lets a message steer it
 //	stall               begins a reply and waits to be cancelled
 //	weather [CITY]      calls a tool
 //	approval [TARGET]   calls a tool that needs approval
+//	guarded             the same, but refuses the answers of all but bob
+//	sign-in             calls a tool that needs a sign-in
 //	question            asks a question
 //	fail                fails the turn
 //	delegate [MESSAGE]  sends MESSAGE to a child
@@ -30,6 +33,12 @@ func Demo(t *Turn) {
 	case "slow":
 		t.Think("A long answer needs some thought first.")
 		t.Say(words(count(rest, 18, 10_000)))
+	case "think":
+		think(t, count(rest, 18, 10_000))
+	case "guarded":
+		results(fmt.Sprint(t.CallIfApprovedBy("bob", "refund", `{"amount":50}`, `{"refunded":true}`)))
+	case "sign-in":
+		results(fmt.Sprint(t.CallIfSignedIn("vault", `{}`, `{"vault":"open"}`)))
 	case "stall":
 		t.Say("Wait for it")
 		<-t.Context().Done()
@@ -67,6 +76,18 @@ func Demo(t *Turn) {
 			t.Say("You said: " + t.Message)
 		}
 	}
+}
+
+func think(t *Turn, length int) {
+	for word := range strings.FieldsSeq(words(length)) {
+		t.Think(word + " ")
+		if steered := t.Steered(); len(steered) > 0 {
+			t.Message = steered[len(steered)-1]
+			Demo(t)
+			return
+		}
+	}
+	t.Say("Done thinking.")
 }
 
 func count(text string, fallback, limit int) int {

@@ -18,6 +18,7 @@ type engine struct {
 	mu       sync.Mutex
 	chats    map[*Session]*chat
 	receipts map[string]reply // by operation id or idempotency key
+	signIns  map[string]*ask  // that are open, by interaction id
 }
 
 // A chat is the engine's state for one session.
@@ -32,6 +33,7 @@ type chat struct {
 	lastTurn   string
 	turn       *Turn
 	queue      []delivery
+	stubs      event.JSON
 }
 
 type delivery struct {
@@ -43,7 +45,9 @@ func newID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()
 
 func (e *engine) chat(session *Session) *chat {
 	if e.chats == nil {
-		e.chats, e.receipts = map[*Session]*chat{}, map[string]reply{}
+		e.chats = map[*Session]*chat{}
+		e.receipts = map[string]reply{}
+		e.signIns = map[string]*ask{}
 	}
 	if e.chats[session] == nil {
 		// A recorded session goes on from where its recording ends.
@@ -60,11 +64,17 @@ func (e *engine) chat(session *Session) *chat {
 func (e *engine) accept(id string, cmd command) (int, reply) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	key := id + "/" + cmd.OperationID + cmd.IdempotencyKey
+	key := id + "/" + cmd.IdempotencyKey
+	if cmd.control == "create" {
+		key = "create/" + cmd.user + "/" + cmd.OperationID
+	}
 	receipt, repeated := e.receipts[key]
 	session := e.server.Session(cmp.Or(id, receipt.SessionID))
-	if session == nil && cmd.control == "create" {
+	// An operation id is free again once its session is over.
+	if cmd.control == "create" && (session == nil || session.state().ended) {
+		repeated = false
 		session = e.server.AddSession(newID("session"))
+		e.chat(session).stubs = cmd.Stubs
 	}
 	active := session != nil && !session.state().ended && e.server.ctx.Err() == nil
 	switch prewarm := cmd.control == "" && cmd.parts == nil && cmd.Answers == nil; {
@@ -104,7 +114,8 @@ func (c *chat) deliver(d delivery) {
 		c.control(d)
 	case c.turn != nil && c.turn.answer(d):
 	default:
-		if c.queue = append(c.queue, d); c.turn != nil && len(c.turn.asks) > 0 && d.parts != nil {
+		c.queue = append(c.queue, d)
+		if c.turn != nil && len(c.turn.asks) > 0 && d.parts != nil && d.TurnPolicy != "queue" {
 			c.turn.stop(event.Cancelled, event.ErrorInfo{}) // a new message withdraws the request
 		}
 	}

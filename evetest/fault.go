@@ -13,9 +13,10 @@ import (
 // A Fault is what goes wrong with one request. The zero value is nothing.
 type Fault struct {
 	Kind FaultKind
-	// Status is the answer of [Refuse] and [Page], and Code that of [Refuse].
-	Status int
-	Code   string
+	// Status is the answer of [Refuse] and [Page], and Code and Message are those
+	// of [Refuse].
+	Status        int
+	Code, Message string
 	// RetryAfter, if set, goes with that answer, in whole seconds.
 	RetryAfter time.Duration
 	// After is how many bytes of stored lines a stream sends before the fault.
@@ -92,7 +93,7 @@ func (x *exchange) strike(fault Fault) {
 	}
 	switch fault.Kind {
 	case Refuse:
-		x.refuse(fault.Status, fault.Code, "The test refused this request.")
+		x.refuse(fault.Status, fault.Code, cmp.Or(fault.Message, "The test refused this request."))
 	case Page:
 		x.w.Header().Del("X-Eve-Observation-Key")
 		x.w.Header().Set("Content-Type", "text/html")

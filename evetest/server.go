@@ -144,6 +144,7 @@ func (s *Server) addRoutes() {
 	s.routes.HandleFunc("GET /eve/v1/health", func(w http.ResponseWriter, _ *http.Request) {
 		answer(w, http.StatusOK, reply{OK: true, Status: "ready", WorkflowID: "evetest"})
 	})
+	s.routes.HandleFunc("GET /eve/v1/sign-in/{id}", s.completeSignIn)
 	for pattern, handle := range map[string]func(*exchange){
 		"GET /eve/v1/info":                            (*exchange).info,
 		"GET /eve/v1/session/{id}/stream":             (*exchange).streamSession,

@@ -11,7 +11,7 @@ import (
 )
 
 // An Agent acts out one turn, which completes when it returns. A message that
-// comes meanwhile gets the next turn.
+// comes meanwhile gets the next turn, unless the agent takes it in with [Turn.Steered].
 type Agent func(t *Turn)
 
 // A Turn is an agent's script for one message. Once the turn has been cancelled or
@@ -22,6 +22,8 @@ type Turn struct {
 	// User sent it. ClientContext and OutputSchema are set if it had them.
 	User                        string
 	ClientContext, OutputSchema event.JSON
+	// Stubs are those that the session was created with, for the agent to honour.
+	Stubs event.JSON
 
 	*chat
 	id         string
@@ -42,13 +44,11 @@ type Turn struct {
 
 func (c *chat) startTurn(d delivery) *Turn {
 	t := &Turn{
-		User: d.user, ClientContext: d.ClientContext, OutputSchema: d.OutputSchema, chat: c, id: newID("turn"),
+		User: d.user, ClientContext: d.ClientContext, OutputSchema: d.OutputSchema, Stubs: c.stubs, chat: c, id: newID("turn"),
 		done: make(chan struct{}), deliveries: []string{d.id}, calls: map[string]*call{}, asks: map[string]*ask{},
 	}
 	t.ctx, t.cancel = context.WithCancel(c.server.ctx)
-	for _, part := range d.parts {
-		t.Message += part.Text
-	}
+	t.Message = d.text()
 	c.admit(d)
 	t.commit(
 		event.TurnStarted{TurnID: t.id, Cause: event.Ref{Kind: event.RefDelivery, ID: d.id}, Follows: c.lastTurn},
@@ -83,6 +83,38 @@ func (t *Turn) commit(facts ...event.Data) {
 
 // Context ends when the turn is over or the server closes.
 func (t *Turn) Context() context.Context { return t.ctx }
+
+// Steered takes into this turn the messages that have come since it began, and
+// returns their texts. eve does that between the model's steps. Messages that were
+// sent to be queued are left, and so are all behind a control.
+func (t *Turn) Steered() (messages []string) {
+	t.step(func() {
+		var left []delivery
+		for i, d := range t.queue {
+			if d.parts == nil {
+				left = append(left, t.queue[i:]...)
+				break
+			}
+			if d.TurnPolicy == "queue" {
+				left = append(left, d)
+				continue
+			}
+			t.endRun(event.PhaseNarration)
+			t.admit(d, event.DeliveryConsumed{DeliveryID: d.id, TurnID: t.id, Parts: d.parts})
+			t.deliveries = append(t.deliveries, d.id)
+			messages = append(messages, d.text())
+		}
+		t.queue = left
+	})
+	return messages
+}
+
+func (d delivery) text() (text string) {
+	for _, part := range d.parts {
+		text += part.Text
+	}
+	return text
+}
 
 // Sleep waits for d, or until the turn is cancelled.
 func (t *Turn) Sleep(d time.Duration) { _ = pace.Sleep(t.ctx, d) }
@@ -191,6 +223,7 @@ func (t *Turn) stop(outcome event.Outcome, failure event.ErrorInfo) {
 	t.endPart(event.PhaseNarration)
 	var facts []event.Data
 	for id := range t.asks {
+		delete(t.signIns, id)
 		facts = append(facts, event.InteractionSettled{InteractionID: id, Outcome: event.Interrupted})
 	}
 	for id, open := range t.calls {

@@ -52,8 +52,18 @@ type rareMessage struct {
 	imported   bool
 }
 
-// ID is the same in every version of the message.
+// ID is the same in every version of the message that one store shows.
 func (m *Message) ID() string { return m.id }
+
+// Key names the message wherever its session is shown: live, after a restore, and in
+// another store. It differs from the ID only for a message that this store sent,
+// and is that one's ID until the server has accepted it.
+func (m *Message) Key() string {
+	if m.rare == nil || m.rare.deliveryID == "" {
+		return m.id
+	}
+	return userMessageID(m.rare.deliveryID)
+}
 
 // Role returns who wrote the message.
 func (m *Message) Role() Role { return m.role }

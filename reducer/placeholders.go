@@ -26,7 +26,7 @@ type placeholder struct {
 	// takenAs is the delivery whose message has this one's id. It is a guess
 	// unless it is the DeliveryID.
 	takenAs string
-	// outdated means that the parts have changed since message was made.
+	// outdated means that message no longer shows it as it is.
 	outdated bool
 }
 
@@ -48,7 +48,7 @@ func (ps *placeholders) set(messages []PendingMessage) {
 			p = new(placeholder)
 		}
 		delete(earlier, m.ID)
-		p.outdated = p.outdated || !slices.Equal(p.Parts, m.Parts)
+		p.outdated = p.outdated || p.DeliveryID != m.DeliveryID || !slices.Equal(p.Parts, m.Parts)
 		p.PendingMessage = m
 		ps.all = append(ps.all, p)
 		if m.Status != Failed {
@@ -74,7 +74,7 @@ func (ps *placeholders) forget() {
 func (u update) pendingMessages(factsChanged bool) {
 	ps := &u.placeholders
 	due := ps.open
-	if ps.changed {
+	if ps.changed || u.old.Tip != u.now.Tip {
 		due = ps.all
 	} else if !factsChanged {
 		return
@@ -181,6 +181,9 @@ func (u update) rename(deliveryID, id string) {
 }
 
 func (u update) show(p *placeholder) {
+	if shown, _ := u.layout.messages.items.Get(p.key); shown != p.message {
+		p.message = nil // it has left with its turn
+	}
 	if p.message != nil && p.message.status == p.Status && !p.outdated {
 		return
 	}
@@ -188,7 +191,14 @@ func (u update) show(p *placeholder) {
 		u.hide(p)
 		p.key = u.nextKey(p.Status)
 	}
-	p.message = &Message{id: p.ID, role: User, status: p.Status, at: event.TimestampOf(p.Time), parts: userParts(u.edit, p.Parts, "")}
+	p.message = &Message{
+		id:     p.ID,
+		role:   User,
+		status: p.Status,
+		at:     event.TimestampOf(p.Time),
+		parts:  userParts(u.edit, p.Parts, ""),
+		rare:   &rareMessage{deliveryID: p.DeliveryID},
+	}
 	p.outdated = false
 	u.layout.messages.items.Set(u.edit, p.key, p.message)
 }

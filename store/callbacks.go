@@ -93,6 +93,12 @@ func hold[T any](c *callbacks, name string, callback func(T), arg T) {
 	})
 }
 
+func (c *callbacks) warn(err error) {
+	if c.opts.Logger != nil {
+		c.held = append(c.held, func() { c.opts.Logger.Warn(err.Error()) })
+	}
+}
+
 const onError = "OnError"
 
 // rescue, deferred around code of the user's, reports a panic in it.

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 
-	"golang.org/x/sync/singleflight"
-
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/view"
@@ -24,7 +22,7 @@ type chat struct {
 
 	cursor  client.Cursor
 	headers messageHeaders
-	outbox  outbox
+	queue   queue
 	err     error
 	// readErr is the failure of reading that was last reported.
 	readErr error
@@ -33,17 +31,13 @@ type chat struct {
 	// finished counts the turns that settled live since the last snapshot.
 	finished int
 
-	holds    int // operations that need the root read
-	commands int // those of them that make the store busy
-	creation singleflight.Group
-	creating bool
-	changed  chan struct{} // closed by the next publish, if anyone waits
+	holds   int           // callers that need the root read
+	changed chan struct{} // closed by the next publish, if anyone waits
 }
 
 func newChat(s *Store, cursor client.Cursor) *chat {
 	c := &chat{store: s}
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
-	c.outbox.optimistic = !s.opts.NoOptimistic
 	c.tree = observe.NewTree(observe.Options{
 		Follow:      s.follow,
 		FollowWhile: s.followWhile(),
@@ -70,10 +64,11 @@ func (c *chat) setSession(cursor client.Cursor, origin observe.Origin) {
 	c.tree.SetSession(cursor.SessionID, reader, origin)
 }
 
-// attach returns a handle at the store's position, with the last message's headers.
-func (c *chat) attach() *client.Session {
-	return c.store.client.With(c.headers.apply).Attach(c.cursor)
-}
+// client returns the store's, with the last message's headers.
+func (c *chat) client() *client.Client { return c.store.client.With(c.headers.apply) }
+
+// attach returns a handle at the store's position.
+func (c *chat) attach() *client.Session { return c.client().Attach(c.cursor) }
 
 func (c *chat) view() *view.View { return c.read.Conversation.View() }
 
@@ -88,14 +83,14 @@ func (c *chat) update(change func()) {
 func (c *chat) end(cause error) {
 	c.cancel(cause)
 	c.tree.Close()
+	c.interrupt(cause)
 }
 
 func (c *chat) demand() observe.Demand {
-	awaited := c.outbox.awaitsStream()
 	return observe.Demand{
 		Observed:  c.store.observers > 0,
-		Needed:    c.holds > 0 || awaited,
-		Expecting: awaited,
+		Needed:    c.holds > 0 || c.queue.needsRoot(),
+		Expecting: c.queue.expectsLines(),
 	}
 }
 
@@ -118,34 +113,4 @@ func (c *chat) fail(err error) {
 	if c.ctx.Err() == nil {
 		c.store.callbacks.error(err)
 	}
-}
-
-func (c *chat) pending() bool { return c.commands > 0 || c.outbox.busy() }
-
-// await waits, without the lock, until done holds. done runs under the lock.
-func (c *chat) await(ctx context.Context, done func() bool) error {
-	for {
-		changed := c.unless(done)
-		if changed == nil {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// unless returns a channel that the next change closes, or nil if done holds.
-func (c *chat) unless(done func() bool) <-chan struct{} {
-	c.store.mu.Lock()
-	defer c.store.mu.Unlock()
-	if done() {
-		return nil
-	}
-	if c.changed == nil {
-		c.changed = make(chan struct{})
-	}
-	return c.changed
 }

@@ -7,7 +7,8 @@
 //
 // # Concurrency
 //
-//   - Every method is safe for concurrent use.
+//   - Every method is safe for concurrent use. Commands reach the server in the
+//     order of their calls; only a cancel overtakes.
 //   - A snapshot never changes, holds whole lines only, and is read without
 //     waiting for the store.
 //   - Snapshots coalesce. A watcher or subscriber sees them in order, may miss

@@ -33,9 +33,14 @@ type Options struct {
 	// first Observe opens it again. Children go on. The default always follows.
 	FollowWhile func(*view.View) bool
 
-	// NoOptimistic hides a message until the server has taken it in, or it failed.
+	// NoOptimistic hides a message until the server has taken it in, or it is
+	// unconfirmed or has failed.
 	NoOptimistic bool
-	// PrepareSend may change each message just before it is sent.
+	// Prewarm calls [Store.Prewarm] when the store is first observed, and after each
+	// NewSession or Reset while it is. A pool and Load do not use it.
+	Prewarm bool
+	// PrepareSend may change each message before it is sent. A command that it makes
+	// with the context that it is given goes before the message.
 	PrepareSend func(context.Context, client.Message) (client.Message, error)
 
 	// OnEvent gets each new event of the root, those of catching up included.

@@ -79,8 +79,8 @@ func NewPool(c *client.Client, opts *PoolOptions) *Pool {
 // caller's credentials, so a revoked token gets nothing from the cache. If the
 // session has gone since, a warm store still shows it; see [Snapshot.Gone].
 //
-// For the children too, wait for [TreeCaughtUp]. The store is shared: do not
-// call its Close, NewSession or Reset.
+// For the children too, wait for [TreeCaughtUp]. The store is shared, so it refuses
+// Close, NewSession and Reset. After release it follows its commands until they settle.
 func (p *Pool) Acquire(ctx context.Context, caller Caller, sessionID string) (s *Store, release func(), err error) {
 	if caller.ID == "" {
 		return nil, nil, errors.New("store: the caller has no id")
@@ -102,7 +102,7 @@ func (p *Pool) Acquire(ctx context.Context, caller Caller, sessionID string) (s 
 	unobserve := e.store.Observe()
 	release = sync.OnceFunc(func() {
 		unobserve()
-		p.put(key, e)
+		e.store.whenDone(func() { p.put(key, e) })
 	})
 	if err := e.store.readTo(ctx, end, gone); err != nil {
 		release()
@@ -120,25 +120,42 @@ func (s *Store) preferClientHeaders() {
 // readTo brings the store up to what a request has just found: a stream of end
 // lines, or that the session is gone.
 func (s *Store) readTo(ctx context.Context, end int, gone error) error {
-	op, err := s.begin(ctx, reading)
+	wasLive := s.Snapshot().connection.State == Live && CaughtUp(s.Snapshot())
+	c, release, err := s.holdChat(ctx)
 	if err != nil {
 		return err
 	}
-	defer op.end()
+	defer release()
 	if gone != nil {
-		op.update(func() { op.tree.Report(gone) })
-		return op.explain(op.await(op.ctx, func() bool { return op.read.Gone.Reason != "" || !op.read.Phase.Reading() }))
+		c.update(func() { c.tree.Report(gone) })
+		return c.await(ctx, func() bool { return c.read.Gone.Reason != "" || !c.read.Phase.Reading() })
 	}
-	err = op.catchUp()
+	err = c.awaitRoot(ctx, func() bool { return isCaughtUp(c.read.Phase) })
 	position := s.Snapshot().View().Position()
-	if err == nil && (position < end || position > end && op.wasLive) {
-		err = op.check()
+	if err == nil && (position < end || position > end && wasLive) {
+		err = c.check(ctx)
 	}
-	if snap := s.Snapshot(); snap.gone.Reason != "" && snap.View().Position() > 0 {
+	if s.Snapshot().gone.Reason != "" && position > 0 {
 		return nil
 	}
 	return err
 }
+
+// whenDone calls done once the store has no more to do for its commands.
+func (s *Store) whenDone(done func()) {
+	c := s.chat // a pooled store has only one
+	idle := func() bool { return !c.queue.busy() || c.read.Phase == observe.Failed && !c.queue.some(hasJob) }
+	if c.unless(idle) == nil {
+		done()
+		return
+	}
+	go func() {
+		_ = c.await(context.Background(), idle) // a closed store is done too
+		done()
+	}()
+}
+
+func hasJob(cmd *command) bool { return cmd.job != nil }
 
 // take finds or makes an entry. If coldErr is set, it returns that instead of
 // making one.
@@ -149,7 +166,7 @@ func (p *Pool) take(key poolKey, coldErr error) (*poolEntry, error) {
 		return nil, ErrClosed
 	}
 	e := p.entries[key]
-	warm := e != nil && e.store.serves(key.session)
+	warm := e != nil
 	if coldErr != nil && (!warm || e.store.Snapshot().View().Position() == 0) {
 		return nil, coldErr
 	}
@@ -163,12 +180,6 @@ func (p *Pool) take(key poolKey, coldErr error) (*poolEntry, error) {
 	}
 	e.users++
 	return e, nil
-}
-
-func (s *Store) serves(sessionID string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.chat.ctx.Err() == nil && s.chat.cursor.SessionID == sessionID
 }
 
 func (p *Pool) put(key poolKey, e *poolEntry) {
@@ -187,7 +198,7 @@ func (p *Pool) put(key poolKey, e *poolEntry) {
 			victim, _, _ = p.idle.GetOldest()
 		}
 		p.idle.Remove(victim)
-		p.entries[victim].store.Close()
+		p.entries[victim].store.close()
 		delete(p.entries, victim)
 	}
 }
@@ -206,7 +217,7 @@ func (p *Pool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range p.entries {
-		e.store.Close()
+		e.store.close()
 	}
 	p.entries = nil
 	p.idle.Purge()

@@ -17,6 +17,7 @@ func (c *chat) publish() {
 		close(c.changed)
 		c.changed = nil
 	}
+	defer c.queue.release()
 	if c.store.chat != c {
 		return
 	}
@@ -28,10 +29,11 @@ func (c *chat) publish() {
 
 // exchange reports whether what it took has changed what the store wants.
 func (c *chat) exchange() (again bool) {
+	c.startJobs()
 	demand := c.demand()
 	c.tree.Set(demand)
-	if c.outbox.changed {
-		c.tree.Show(c.outbox.takePending())
+	if c.queue.changed {
+		c.tree.Show(c.queue.takePending(!c.store.opts.NoOptimistic))
 	}
 	earlier, now := c.tree.Take()
 	for _, state := range earlier {
@@ -46,7 +48,7 @@ func (c *chat) exchange() (again bool) {
 		again = true
 	}
 	c.absorb(now)
-	return again || c.outbox.changed || c.demand() != demand
+	return again || c.queue.changed || c.demand() != demand
 }
 
 // pump publishes the tree's changes. It keeps its goroutine while the chat is busy,
@@ -83,11 +85,10 @@ func (c *chat) absorb(now observe.State) {
 	c.read.Events = nil
 	c.cursor.StreamIndex = c.view().Position()
 	c.store.callbacks.events(now.Events)
-	c.outbox.reconcile(&c.read)
 
 	catchingUp := now.Phase == observe.CatchingUp
 	if catchingUp && old.Phase != observe.CatchingUp {
-		c.resuming = !c.pending()
+		c.resuming = !c.queue.busy()
 	}
 	c.resuming = c.resuming && catchingUp
 	if isCaughtUp(now.Phase) && !isCaughtUp(old.Phase) {
@@ -97,6 +98,7 @@ func (c *chat) absorb(now observe.State) {
 		c.passMilestone(e)
 	}
 	c.noteReadFailure()
+	c.reconcile()
 }
 
 func isCaughtUp(phase observe.Phase) bool {
@@ -113,11 +115,21 @@ func (c *chat) passMilestone(e event.Event) {
 		if data.Outcome == event.Failed {
 			failure = failureOf(c.view(), data.TurnID)
 		}
+	case event.ContextSettled:
+		c.noteClear(data)
 	case event.SessionEnded:
 		failure = failureOf(c.view(), "")
 	}
 	if failure != nil {
 		c.fail(failure)
+	}
+}
+
+// noteClear removes the failed messages when another client has cleared the session.
+func (c *chat) noteClear(settled event.ContextSettled) {
+	own := c.queue.some(func(cmd *command) bool { return cmd.kind == clearing && cmd.state != waiting })
+	if settled.Kind == "clear" && settled.Outcome == event.Completed && !own {
+		c.queue.dropFailedBefore(nil)
 	}
 }
 
@@ -186,7 +198,7 @@ func (c *chat) status() Status {
 	switch {
 	case c.resuming && c.read.GaveUp == nil && !c.read.Over:
 		return Resuming
-	case c.pending():
+	case c.queue.busy():
 		return Busy
 	}
 	return Idle

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/evestore/evestore/client"
@@ -18,6 +19,10 @@ var (
 	ErrNoSession = errors.New("store: there is no session yet")
 	// ErrReplaced ends the calls that [Store.NewSession] interrupts.
 	ErrReplaced = errors.New("store: the session was replaced")
+
+	// ErrPooled refuses Close, NewSession and Reset on a store that a [Pool] shares.
+	// The first two do nothing, and report it to OnError.
+	ErrPooled = errors.New("store: it is shared by a pool")
 
 	errNoClient = errors.New("store: it has no client")
 )
@@ -94,6 +99,9 @@ func (s *Store) Observe() (release func()) {
 	} else {
 		s.chat.tree.Reauthorize() // FollowWhile has had its say
 	}
+	if s.observers == 1 {
+		s.chat.prewarmIfAsked()
+	}
 	s.chat.publish()
 	return sync.OnceFunc(s.unobserve)
 }
@@ -154,39 +162,75 @@ func (s *Store) followWhile() func(*view.View) bool {
 // not waited for. It also tries again whatever had been refused, and reopens a
 // stream that FollowWhile closed.
 func (s *Store) Resume(ctx context.Context) error {
-	op, err := s.begin(ctx, reading)
+	c, release, err := s.holdChat(ctx)
 	if err != nil {
 		return err
 	}
-	defer op.end()
-	return op.check()
+	defer release()
+	return c.check(ctx)
+}
+
+// update changes the present chat under the lock, and publishes that.
+func (s *Store) update(change func(*chat)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.chat
+	change(c)
+	c.publish()
 }
 
 // NewSession empties the store, so that the next message starts a new session.
 // The old one goes on at the server; [Store.Reset] ends it too.
 func (s *Store) NewSession() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.replace(s.chat)
+	s.update(func(c *chat) {
+		if !s.refusesAsPooled("NewSession") {
+			s.replace(c, nil)
+		}
+	})
 }
 
-func (s *Store) replace(old *chat) {
+// replace begins a new chat, with commands that the old one has yet to send.
+func (s *Store) replace(old *chat, commands []*command) {
 	if old.ctx.Err() != nil {
 		return
 	}
 	old.end(ErrReplaced)
-	s.chat = newChat(s, client.Cursor{})
-	s.chat.publish()
-	context.AfterFunc(s.chat.tree.Changed(), s.chat.pump)
+	c := newChat(s, client.Cursor{})
+	s.chat = c
+	for _, cmd := range commands {
+		c.queue.add(cmd, c, nil)
+	}
+	c.prewarmIfAsked()
+	c.publish()
+	context.AfterFunc(c.tree.Changed(), c.pump)
 }
 
 // Close stops all reading for good, interrupts calls in progress and ends every
 // Watch. The last snapshot stays readable. A store that nobody observes and that
-// awaits no command holds no resources, and need not be closed.
+// is not busy with a command holds no resources, and need not be closed.
 func (s *Store) Close() {
+	refused := false
+	s.update(func(*chat) { refused = s.refusesAsPooled("Close") })
+	if !refused {
+		s.close()
+	}
+}
+
+func (s *Store) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.chat.end(ErrClosed)
 	s.chat.publish()
 	s.feed.close()
+}
+
+// refusesAsPooled tells OnError and the Logger, for methods that return no error.
+func (s *Store) refusesAsPooled(method string) bool {
+	if s.kind != pooled {
+		return false
+	}
+	err := fmt.Errorf("%s: %w", method, ErrPooled)
+	s.callbacks.error(err)
+	s.callbacks.warn(err)
+	return true
 }

@@ -24,6 +24,8 @@ type Interaction struct {
 	Reason  string        `json:"reason,omitzero"`
 	// Answer is the one that decided it or, while open, the latest being weighed.
 	Answer event.Answer `json:"answer,omitzero"`
+	// Refusal is why the latest answer was refused, while the interaction is open.
+	Refusal string `json:"-"`
 }
 
 // Answered reports whether the interaction has an Answer.
@@ -35,6 +37,9 @@ func (v *View) showInteraction(row *fold.Interaction) Interaction {
 		InteractionID: row.ID, TurnID: row.TurnID, StepIndex: int(row.Step), TaskID: t.OwnerOf(row).IDOf(event.RefTask),
 		Request: row.Request, Call: row.Call, Status: stage(row.Life, StatusOpen, StatusSettled),
 		Outcome: row.Outcome, Reason: row.Reason,
+	}
+	if row.Outcome == "" {
+		shown.Refusal = row.Refusal
 	}
 	shown.Request.Options = slices.Clone(row.Request.Options)
 	answer := event.Optional[event.Answer]{Value: row.Answer, Valid: row.Answer.OptionID != "" || row.Answer.Text != ""}

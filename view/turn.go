@@ -85,6 +85,8 @@ type Delivery struct {
 	Principal event.Principal  `json:"principal,omitzero"`
 	Parts     []event.UserPart `json:"parts,omitzero"`
 	Timing
+	// Line is the one that admitted it.
+	Line int `json:"-"`
 }
 
 func showDelivery(row *fold.Delivery) Delivery {
@@ -93,8 +95,16 @@ func showDelivery(row *fold.Delivery) Delivery {
 		open = StatusConsumed
 	}
 	return Delivery{
-		row.ID, stage(row.Life, open, StatusSettled), row.TurnID, row.Outcome, row.Reason,
-		fold.Value(row.Source), row.Principal, slices.Clone(fold.Value(row.Intake).Parts), timing(row.Life),
+		DeliveryID: row.ID,
+		Status:     stage(row.Life, open, StatusSettled),
+		TurnID:     row.TurnID,
+		Outcome:    row.Outcome,
+		Reason:     row.Reason,
+		Source:     fold.Value(row.Source),
+		Principal:  row.Principal,
+		Parts:      slices.Clone(fold.Value(row.Intake).Parts),
+		Timing:     timing(row.Life),
+		Line:       row.Line,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fallback"
 )
 
 func (f *Folder) openInteraction(data event.InteractionOpened) {
@@ -127,6 +128,7 @@ func (f *Folder) submitResponse(data event.ResponseSubmitted) {
 	f.OpenResponses.Add(f.edit, i)
 	ask := f.editAnswered(response)
 	ask.Responses.Add(f.edit, i)
+	ask.Refusal = ""
 	f.hintAtAsker(ask)
 }
 
@@ -151,6 +153,7 @@ func (f *Folder) settleResponse(data event.ResponseSettled) {
 		ask.Admitted--
 	}
 	ask.Responses.Delete(f.edit, i)
+	ask.Refusal = fallback.Refusal(data)
 	f.weighed(response)
 }
 

@@ -203,6 +203,7 @@ type Interaction struct {
 	Call    event.AskedCall
 	Reason  string
 	Answer  event.Answer // the one that decided it
+	Refusal string       // of the latest answer
 	// OnCall means that it shows on its subject's call, not by itself.
 	OnCall bool
 	// Responses have not settled. Admitted counts those that were admitted.

@@ -52,7 +52,7 @@ var (
 	s          *store.Store
 	snap, last *store.Snapshot
 	t          *testing.T
-	url, token, id, user string
+	url, token, id, user, task string
 )
 func draw(...any) {}
 `

@@ -172,11 +172,11 @@ func (j *job) consultStream(refusal error) {
 		ended := v.Session().Status == view.StatusEnded
 		switch {
 		case !c.hasSession() || !cmd.isText() || c.mayHold(cmd):
-			cmd.enter(unresolved)
+			c.leaveUnresolved(cmd, unknownOutcome(withoutDoubt(refusal)))
 		case ended, readErr == nil && v.Idle() && !active && errors.Is(refusal, client.ErrRejected):
 			c.settleDoubt(cmd, withoutDoubt(refusal))
 		case c.read.Over:
-			cmd.enter(unresolved)
+			c.leaveUnresolved(cmd, unknownOutcome(withoutDoubt(refusal)))
 		}
 	})
 }

@@ -23,7 +23,7 @@ type shownPart struct {
 }
 
 func newMessageRow() *messageRow {
-	r := &messageRow{column: container.NewVBox(), failure: caption("Not delivered")}
+	r := &messageRow{column: container.NewVBox(), failure: caption("")}
 	r.failure.Importance, r.failure.Alignment = widget.DangerImportance, fyne.TextAlignTrailing
 	r.ExtendBaseWidget(r)
 	return r
@@ -46,6 +46,8 @@ func (r *messageRow) show(m *reducer.Message, width float32) float32 {
 	return r.Size().Height
 }
 
+var undelivered = map[reducer.MessageStatus]string{reducer.Failed: "Not delivered", reducer.Unconfirmed: "Not confirmed"}
+
 func (r *messageRow) updateParts() {
 	parts := make([]shownPart, r.message.Parts().Len())
 	copy(parts, r.parts)
@@ -61,7 +63,8 @@ func (r *messageRow) updateParts() {
 		}
 		objects = append(objects, shown.view.object)
 	}
-	if r.message.Metadata().Status == reducer.Failed {
+	if text := undelivered[r.message.Metadata().Status]; text != "" {
+		r.failure.SetText(text)
 		objects = append(objects, r.failure)
 	}
 	r.parts, r.column.Objects = parts, objects

@@ -24,7 +24,7 @@ function messageView({ role }, answerable) {
       node.dataset.status = status;
       drawParts(message.parts);
       setText(result, formatValue(message.metadata.result));
-      setText(failure, status === "failed" ? "Not delivered" : "");
+      setText(failure, { failed: "Not delivered", unconfirmed: "Not confirmed" }[status] ?? "");
     },
   };
 }

@@ -76,6 +76,8 @@ func TestRunsOnEve(t *testing.T) {
 	Is(t, err, client.ErrAnswerRefused)
 	Equal(t, "refusal", res.Refusal, "Only bob decides.")
 
+	Is(t, Err(store.New(c, nil).Run(Context(t), client.Text("fatal"), nil)), client.ErrSessionFailed)
+
 	type summary struct {
 		Title string   `json:"title"`
 		Count int      `json:"count"`

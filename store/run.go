@@ -202,22 +202,25 @@ func (r *run) unfinished() client.Result {
 
 func (r *run) ending() (client.Result, error) {
 	result := client.Result{Receipt: r.delivery.Receipt, Outcome: event.Handled, SessionEnded: r.view.Session().Status == view.StatusEnded}
-	switch r.turn.Outcome {
-	case event.Completed:
+	sessionErr := failureOf(r.view, "")
+	switch {
+	case r.turn.Outcome == event.Completed:
 		result.Status = client.Completed
 		result.Reply, _ = reply.Of(r.view.Reply(r.turn.TurnID))
 		_, result.Data = reply.Of(r.view.Parts(view.PartFilter{TurnID: r.turn.TurnID, Kind: event.ContentResult}))
 		return result, nil
-	case event.Cancelled:
+	case r.turn.Outcome == event.Failed:
+		result.Err = failureOf(r.view, r.turn.TurnID)
+	case sessionErr != nil: // its turn is then cancelled
+		result.Err = sessionErr
+	case r.turn.Outcome == event.Cancelled:
 		result.Status = client.Cancelled
 		return result, ErrCancelled
-	case event.Failed:
-		result.Status = client.Failed
-		result.Err = failureOf(r.view, r.turn.TurnID)
-		return result, result.Err
 	default:
-		return client.Result{Receipt: result.Receipt}, fmt.Errorf("%w: %w", client.ErrIncomplete, cmp.Or(r.gone, failureOf(r.view, ""), client.ErrNotActive))
+		return client.Result{Receipt: result.Receipt}, fmt.Errorf("%w: %w", client.ErrIncomplete, cmp.Or(r.gone, client.ErrNotActive))
 	}
+	result.Status = client.Failed
+	return result, result.Err
 }
 
 // cancelPatience is how long a run whose context has ended waits for its turn to stop.

@@ -85,6 +85,7 @@ var interfaces = []struct {
 	}},
 	{"transcript", func(_ *testing.B, w workload) { w.snap.Conversation().Transcript(0) }},
 	{"events", func(_ *testing.B, w workload) { w.snap.Events()(func(event.Event) bool { return true }) }},
+	{"projection", func(_ *testing.B, w workload) { countEvents().Of(w.snap.Conversation()) }},
 	{"changes", func(_ *testing.B, w workload) { w.snap.ChangesSince(nil) }},
 	{"json", func(_ *testing.B, w workload) { Must(w.snap.MarshalJSON()) }},
 	{"patch", func(_ *testing.B, w workload) { Must(patch.Between(store.New(nil, nil).Snapshot(), w.snap)) }},
@@ -95,6 +96,10 @@ var interfaces = []struct {
 		_, release, err := w.pool.Acquire(b.Context(), store.Caller{ID: "alice"}, "root")
 		Must(release, err)()
 	}},
+}
+
+func countEvents() *reducer.Projection[int] {
+	return reducer.NewProjection(0, func(n int, _ event.Event) int { return n + 1 })
 }
 
 func serveWorkload(b *testing.B, rec evetest.Recording) workload {
@@ -143,6 +148,31 @@ func BenchmarkFrame(b *testing.B) {
 				v.ActiveTurn()
 			}
 		})
+	}
+}
+
+// BenchmarkTurn sends a message over loopback and waits for its reply, with evetest's
+// own work included.
+func BenchmarkTurn(b *testing.B) {
+	for _, turns := range []int{10, 10_000} {
+		s := Observe(b, serveWorkload(b, rootOnly(Turns(turns))).client, store.Options{SessionID: "root"})
+		count := countEvents()
+		Send(b, s, "hello")
+		count.Of(s.Snapshot().Conversation())
+		for name, turn := range map[string]func(){
+			"send": func() { Send(b, s, "hello") },
+			"run":  func() { Must(s.Run(b.Context(), client.Text("hello"), nil)) },
+			"send-and-project": func() {
+				Send(b, s, "hello")
+				count.Of(s.Snapshot().Conversation())
+			},
+		} {
+			b.Run(fmt.Sprint(name, "/", turns), func(b *testing.B) {
+				for b.Loop() {
+					turn()
+				}
+			})
+		}
 	}
 }
 

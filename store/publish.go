@@ -51,15 +51,15 @@ func (c *chat) exchange() (again bool) {
 	return again || c.queue.changed || c.demand() != demand
 }
 
-// pump publishes the tree's changes. It keeps its goroutine while the chat is busy,
-// so that a quiet store holds no stack.
+// pump publishes the tree's changes. It keeps its goroutine only while lines may
+// stream, so that a quiet store holds no stack.
 func (c *chat) pump() {
 	for {
-		changed, busy := c.publishChange()
+		changed, streaming := c.publishChange()
 		if changed == nil {
 			return
 		}
-		if !busy {
+		if !streaming {
 			context.AfterFunc(changed, c.pump)
 			return
 		}
@@ -67,15 +67,23 @@ func (c *chat) pump() {
 	}
 }
 
-func (c *chat) publishChange() (next context.Context, busy bool) {
+func (c *chat) publishChange() (next context.Context, streaming bool) {
 	c.store.mu.Lock()
 	defer c.store.mu.Unlock()
 	if c.ctx.Err() != nil {
 		return nil, false
 	}
 	c.publish()
+	return c.tree.Changed(), c.read.Phase.Reading() && c.mayStream()
+}
+
+// mayStream reports whether the root has an open turn, or children that might.
+func (c *chat) mayStream() bool {
+	for range c.read.Conversation.Agents() {
+		return true
+	}
 	_, active := c.view().ActiveTurn()
-	return c.tree.Changed(), active && c.read.Phase.Reading()
+	return active
 }
 
 // absorb makes a state of the tree the chat's own.

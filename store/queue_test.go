@@ -141,7 +141,7 @@ func TestCancelOvertakes(t *testing.T) {
 func TestHeadersFromPrepareSendServeTheFirstRead(t *testing.T) {
 	for _, observed := range []bool{false, true} {
 		bubble(t, "plain", evetest.Options{Authorize: newToken("good").admit}, func(t *testing.T, _ *evetest.Server, c *client.Client) {
-			s := store.New(c, &store.Options{SessionID: "root", PrepareSend: func(_ context.Context, m client.Message) (client.Message, error) {
+			s := store.New(c, &store.Options{SessionID: "root", PrepareSend: func(context.Context, client.Message) (client.Message, error) {
 				time.Sleep(time.Second)
 				return withToken("say in", "good"), nil
 			}})

@@ -206,8 +206,11 @@ func (r *run) ending() (client.Result, error) {
 	switch {
 	case r.turn.Outcome == event.Completed:
 		result.Status = client.Completed
-		result.Reply, _ = reply.Of(r.view.Reply(r.turn.TurnID))
-		_, result.Data = reply.Of(r.view.Parts(view.PartFilter{TurnID: r.turn.TurnID, Kind: event.ContentResult}))
+		result.Reply, result.Data = reply.Of(r.view.Reply(r.turn.TurnID))
+		if result.Data == "" && (result.Reply == "" || r.message.OutputSchema != "") {
+			// It may have come before the reply. This looks at the whole history.
+			_, result.Data = reply.Of(r.view.Parts(view.PartFilter{TurnID: r.turn.TurnID, Kind: event.ContentResult}))
+		}
 		return result, nil
 	case r.turn.Outcome == event.Failed:
 		result.Err = failureOf(r.view, r.turn.TurnID)

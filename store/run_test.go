@@ -24,7 +24,9 @@ func firstOption(server *evetest.Server, asked *log[event.RequestKind]) *store.R
 			return event.Answer{OptionID: ask.Request.Options[0].ID}, nil
 		}
 		time.AfterFunc(time.Minute, func() {
-			Check(Must(server.HTTPClient().Do(Must(http.NewRequestWithContext(ctx, http.MethodGet, ask.Request.SignIn.URL, nil)))).Body.Close())
+			res, err := server.HTTPClient().Do(Must(http.NewRequestWithContext(ctx, http.MethodGet, ask.Request.SignIn.URL, nil)))
+			Check(err)
+			Check(res.Body.Close())
 		})
 		return event.Answer{}, nil
 	}}

@@ -13,7 +13,6 @@ require (
 	github.com/go-json-experiment/json v1.27.2 // indirect
 	github.com/google/jsonschema-go v0.4.4 // indirect
 	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 )
 
 replace github.com/evestore/evestore => ../..

@@ -30,6 +30,8 @@ type chat struct {
 	resuming bool
 	// finished counts the turns that settled live since the last snapshot.
 	finished int
+	// reported has the turns that have counted so, while there are commands to follow.
+	reported []string
 
 	holds   int           // callers that need the root read
 	changed chan struct{} // closed by the next publish, if anyone waits

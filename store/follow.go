@@ -51,8 +51,24 @@ func (c *chat) hasSettled(deliveryID string) bool {
 func (c *chat) reconcile() {
 	for _, cmd := range c.queue.commands {
 		if cmd.state == accepted && c.hasSettled(cmd.deliveryID) {
+			c.finishIfMissed(cmd)
 			c.conclude(cmd)
 		}
+	}
+	if !c.queue.busy() {
+		c.reported = nil
+	}
+}
+
+// finishIfMissed is for a message that went while catching up was failing. Its turn
+// is news, though it was read with the history.
+func (c *chat) finishIfMissed(cmd *command) {
+	d, _ := c.view().Delivery(cmd.deliveryID)
+	turn, _ := c.view().Turn(d.TurnID)
+	sentSince := cmd.shown.SentAt.Valid && d.Line >= cmd.shown.SentAt.Value
+	settled := turn.Outcome != "" && turn.Outcome != event.Interrupted
+	if sentSince && settled && !slices.Contains(c.reported, turn.TurnID) {
+		c.finish(turn.TurnID, turn.Outcome)
 	}
 }
 

@@ -114,22 +114,26 @@ func isCaughtUp(phase observe.Phase) bool {
 }
 
 func (c *chat) passMilestone(e event.Event) {
-	var failure error
 	switch data := e.Data.(type) {
 	case event.TurnStarted:
 		c.err = nil
 	case event.TurnSettled:
-		c.finished++
-		if data.Outcome == event.Failed {
-			failure = failureOf(c.view(), data.TurnID)
-		}
+		c.finish(data.TurnID, data.Outcome)
 	case event.ContextSettled:
 		c.noteClear(data)
 	case event.SessionEnded:
-		failure = failureOf(c.view(), "")
+		if failure := failureOf(c.view(), ""); failure != nil {
+			c.fail(failure)
+		}
 	}
-	if failure != nil {
-		c.fail(failure)
+}
+
+// finish tells the callbacks of a turn that has settled.
+func (c *chat) finish(turnID string, outcome event.Outcome) {
+	c.finished++
+	c.reported = append(c.reported, turnID)
+	if outcome == event.Failed {
+		c.fail(failureOf(c.view(), turnID))
 	}
 }
 

@@ -501,3 +501,18 @@ func TestRetryThatCannotBeResolvedHoldsNobodyUp(t *testing.T) {
 		Equal(t, "messages", sent(s), []string{"pay", "next"})
 	})
 }
+
+func TestMessageThatGoesBeforeCatchingUpFinishes(t *testing.T) {
+	var w weather
+	w.setFor(reads, page(502))
+	bubble(t, "plain", evetest.Options{Fault: w.strike}, func(t *testing.T, _ *evetest.Server, c *client.Client) {
+		var finished log[string]
+		s := store.New(c, &store.Options{SessionID: "root", OnFinish: func(snap *store.Snapshot) { finished.add(snap.Messages().Last().Text()) }})
+		Must(s.Send(within(t, 2*time.Second), client.Text("say unseen")))
+		time.Sleep(time.Minute)
+		w.clear()
+		time.Sleep(time.Minute)
+		Equal(t, "finished turns", finished.all(), []string{"unseen"})
+		Equal(t, "messages", sent(s), []string{"say unseen"})
+	})
+}

@@ -86,6 +86,8 @@ type simulation struct {
 	lasting atomic.Pointer[func(*http.Request, string) evetest.Fault]
 	// token is what the store's token function does instead of answering.
 	token atomic.Pointer[func(context.Context) error]
+	// revoked refuses the store's credentials, until it gets new ones.
+	revoked atomic.Bool
 	// lost is the session that the server loses at some point, if any.
 	lost string
 }
@@ -160,6 +162,8 @@ func (sim *simulation) beginTrouble() {
 		}))
 	case 5, 6:
 		sim.server.Silence()
+	case 7:
+		sim.revoked.Store(true)
 	}
 }
 
@@ -179,7 +183,12 @@ func (sim *simulation) loseSession() {
 }
 
 func (sim *simulation) run(t *testing.T) {
-	sim.server, _ = Serve(t, evetest.Options{Fault: sim.fault, Lease: time.Duration(2+sim.draw(58)) * time.Second, HTTP2: sim.oneIn(4)})
+	sim.server, _ = Serve(t, evetest.Options{
+		Fault:     sim.fault,
+		Lease:     time.Duration(2+sim.draw(58)) * time.Second,
+		HTTP2:     sim.oneIn(4),
+		Authorize: func(*http.Request) (string, bool) { return "alice", !sim.revoked.Load() },
+	})
 	var bodies atomic.Int64
 	var events log[event.Position]
 	c := Must(client.New(sim.server.URL, &client.Options{
@@ -214,6 +223,9 @@ func (sim *simulation) run(t *testing.T) {
 	sim.faults.Store(0)
 	sim.lasting.Store(nil)
 	sim.token.Store(nil)
+	if sim.revoked.Swap(false) {
+		s.Observe()()
+	}
 
 	time.Sleep(2 * time.Minute)
 	synctest.Wait()

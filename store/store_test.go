@@ -142,7 +142,7 @@ func TestSavedEventsShowAtOnceAndAreNotRepeated(t *testing.T) {
 }
 
 func TestFollowWhileClosesOnlyTheRoot(t *testing.T) {
-	bubble(t, "subagent", evetest.Options{}, func(t *testing.T, server *evetest.Server, c *client.Client) {
+	bubble(t, "subagent", evetest.Options{Pace: time.Millisecond}, func(t *testing.T, server *evetest.Server, c *client.Client) {
 		s := Observe(t, c, store.Options{SessionID: "root", FollowAgents: observe.All, FollowWhile: func(v *view.View) bool { return !v.Idle() }})
 		Equal(t, "streams", openStreams(server), 1)
 		Equal(t, "connection", s.Snapshot().Connection(), store.Connection{State: store.Closed})
@@ -156,6 +156,7 @@ func TestFollowWhileClosesOnlyTheRoot(t *testing.T) {
 		Check(s.Follow(other.Receipt))
 		Equal(t, "status while following", s.Snapshot().Status(), store.Busy)
 		Wait(t, s, Says("elsewhere"))
+		time.Sleep(time.Second)
 		Equal(t, "streams after following", openStreams(server), 0)
 		if s.Follow(client.Receipt{SessionID: "another", DeliveryID: "d"}) == nil {
 			t.Error("another session's receipt was followed")

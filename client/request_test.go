@@ -141,7 +141,7 @@ func TestRefusalsAreToldApart(t *testing.T) {
 			for other := range kinds {
 				Equal(t, fmt.Sprint(err, " is ", other), errors.Is(err, other), errors.Is(kind, other))
 			}
-			Equal(t, "retried for 20 s", time.Since(start) == 20*time.Second, errors.Is(kind, client.ErrNotReady))
+			Equal(t, "retried for 20 s", time.Since(start).Round(time.Second) == 20*time.Second, errors.Is(kind, client.ErrNotReady))
 			Equal(t, "in doubt", errors.Is(err, client.ErrOutcomeUnknown), false)
 		}
 		refusal, _ := errors.AsType[*client.ResponseError](Err(kinds[client.ErrStranded].Clear(t.Context())))

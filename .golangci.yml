@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [eve]
+  build-tags: [eve, postgres]
   timeout: 10m
 linters:
   default: standard
@@ -79,6 +79,11 @@ linters:
           files: ["**/observe/*.go", "!$test"]
           allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/reducer, github.com/evestore/evestore/client, github.com/evestore/evestore/internal/]
           deny: *others
+        storage:
+          list-mode: lax
+          files: ["**/storage/*.go", "!$test"]
+          allow: [github.com/evestore/evestore/internal/]
+          deny: *others
         store:
           list-mode: lax
           files: ["**/store/*.go", "!$test"]
@@ -86,6 +91,7 @@ linters:
             - {pkg: github.com/evestore/evestore/trace, desc: "it stands above store"}
             - {pkg: github.com/evestore/evestore/patch, desc: "it stands above store"}
             - {pkg: github.com/evestore/evestore/evetest, desc: "it is for tests"}
+            - {pkg: github.com/evestore/evestore/storage/, desc: "a program chooses its own driver"}
         programs:
           list-mode: lax
           files: ["**/cmd/**/*.go", "**/examples/**/*.go", "**/bench/worker/*.go", "!$test"]

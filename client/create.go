@@ -82,6 +82,9 @@ func (c *Client) create(ctx context.Context, body wireMessage, header http.Heade
 			c.peer.anonymous.Store(c.fingerprint(ctx, header))
 		}
 	}
+	if witness.From(ctx).InDoubt {
+		return creation{}, fmt.Errorf("%w; %w", ErrOutcomeUnknown, ErrAnonymous)
+	}
 	body.OperationID = ""
 	created, err := c.postCreate(ctx, body, header)
 	if errors.Is(err, ErrOutcomeUnknown) {

@@ -21,6 +21,10 @@ import (
 var agent *realeve.Agent
 
 func TestMain(m *testing.M) {
+	if os.Getenv(instanceVariable) != "" {
+		m.Run()
+		return
+	}
 	var err error
 	if agent, err = realeve.Start(realeve.Development); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -115,6 +115,7 @@ func (t *Turn) Delegate(name string, agent Agent, messages ...string) []string {
 func (t *Turn) openChild(callID, name string, agent Agent, message string) *Turn {
 	c := t.engine.chat(t.server.AddSession(newID("session")))
 	c.agent, c.name, c.parent, c.parentCall = agent, name, t, callID
+	t.children = append(t.children, c)
 	d := delivery{newID("delivery"), command{user: t.User, parts: []event.UserPart{{Kind: event.ContentText, Text: message}}}}
 	open, owner := t.calls[callID], event.Ref{Kind: event.RefCall, ID: callID}
 	open.taskID, open.child = newID("task"), c.startTurn(d)

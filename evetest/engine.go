@@ -29,6 +29,7 @@ type chat struct {
 	name       string
 	parent     *Turn // with parentCall, set for a child
 	parentCall string
+	children   []*chat
 	started    bool
 	lastTurn   string
 	turn       *Turn
@@ -153,11 +154,22 @@ func (c *chat) admit(d delivery, then ...event.Data) {
 	c.session.Commit(append([]event.Data{admitted}, then...)...)
 }
 
+// endChildren follows a session's own last line, as in eve.
+func (c *chat) endChildren() {
+	for _, child := range c.children {
+		if !child.session.state().ended {
+			child.session.Commit(event.SessionEnded{Outcome: event.Completed})
+			child.endChildren()
+		}
+	}
+}
+
 func (c *chat) control(d delivery) {
 	cause, applied := event.Ref{Kind: event.RefDelivery, ID: d.id}, event.DeliverySettled{DeliveryID: d.id, Outcome: event.Applied}
 	if d.control == "end" {
 		c.queue = nil
 		c.admit(d, applied, event.SessionEnded{Outcome: event.Completed, Cause: cause})
+		c.endChildren()
 		return
 	}
 	settled := event.ContextSettled{ChangeID: newID("change"), Kind: "compaction", Outcome: event.Completed}

@@ -10,7 +10,7 @@
 //
 //	poll ────┐
 //	stream ──┼─▶ commit ─▶ reducer ─▶ Tree.Take
-//	archive ─┘
+//	kept ────┘
 //
 // A reader polls to catch up, and whenever it has no stream that it can trust. So
 // lines keep coming if the budget is full, a proxy holds the stream back, or the

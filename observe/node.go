@@ -21,6 +21,8 @@ type node struct {
 	unreviewed  bool
 	interrupted bool // see setInterrupted
 	behind      bool // counted in Tree.behind
+	// gap is why it could not be read before it was restored. It shows until the next try.
+	gap reducer.Reason
 
 	links     []*link // in the order of opening
 	linksByID map[string]*link

@@ -68,6 +68,8 @@ func (r *reader) status() (reducer.ObservationStatus, reducer.Reason) {
 		return reducer.Unavailable, reducer.ReasonExpired
 	case r.phase == Failed:
 		return reducer.Unavailable, reasonOf(r.failure)
+	case r.node.gap != "":
+		return reducer.Unavailable, r.node.gap
 	case !r.phase.Reading():
 		return reducer.Interrupted, reducer.ReasonDetached
 	case r.gaveUp != nil && !r.caughtUp():

@@ -57,6 +57,7 @@ func (r *reader) start() {
 	r.flow = unproven
 	r.drops = 0
 	r.checkAt = time.Time{}
+	r.node.gap = ""
 	r.enter(CatchingUp)
 }
 

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/reducer"
@@ -72,6 +73,9 @@ type State struct {
 	Checked int
 	// TreeCaughtUp means that each selected descendant has caught up or is unavailable.
 	TreeCaughtUp bool
+	// Listening means that each stream which is wanted has opened, or is late. eve
+	// sends a session's last lines only to streams that are open when it ends.
+	Listening bool
 	// Unauthorized means that the root or a descendant was refused its credentials.
 	Unauthorized bool
 
@@ -114,11 +118,16 @@ func (t *Tree) capture() State {
 		TreeCaughtUp: t.behind == 0 && !deciding && !detached,
 		Unauthorized: len(t.unauthorized) > 0,
 	}
+	if t.demand.Listening && s.TreeCaughtUp {
+		s.Listening = !t.root.isOpening() && !slices.ContainsFunc(t.nodes, (*node).isOpening)
+	}
 	if root.loss.reason != "" {
 		s.Gone = Gone{Reason: root.loss.reason, SawEnd: root.phase == Ended}
 	}
 	s.Milestones, s.Events = t.journal.take()
 	return s
 }
+
+func (n *node) isOpening() bool { return n.reader.flowing() && n.reader.stream.lease.number == 0 }
 
 func (t *Tree) observed() bool { return t.session != nil && t.demand.Observed }

@@ -146,6 +146,9 @@ func (q *request) streamed(batch client.Batch, added int) {
 	case batch.Opened:
 		q.lease = lease{number: q.lease.number + 1}
 		r.node.setInterrupted(false)
+		if q.lease.number == 1 && r.tree.demand.Listening {
+			r.tree.signal()
+		}
 		if !r.doubt && r.failure != nil {
 			r.recover()
 		}

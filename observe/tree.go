@@ -67,6 +67,8 @@ type Demand struct {
 	Needed bool
 	// Expecting says that the root is about to write, as after a command.
 	Expecting bool
+	// Listening asks for [State.Listening].
+	Listening bool
 }
 
 // NewTree returns a tree that has no session yet.

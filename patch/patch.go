@@ -41,6 +41,11 @@ func Between(old, now *store.Snapshot) ([]byte, error) {
 	wasGone, _ := old.Gone()
 	isGone, _ := now.Gone()
 	field(w, "gone", wasGone, isGone)
+	wasSaved, _ := old.Saved()
+	isSaved, _ := now.Saved()
+	if wasSaved.Position != isSaved.Position || wasSaved.All != isSaved.All || textOf(wasSaved.Err) != textOf(isSaved.Err) {
+		w.op("set", "saved").raw(",").marshal(isSaved).raw("]")
+	}
 	field(w, "error", textOf(old.Err()), textOf(now.Err()))
 	w.conversation(now.ChangesSince(old))
 	return w.raw("]}").out, w.err

@@ -2,6 +2,7 @@ package reducer
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -72,10 +73,8 @@ func (c *Conversation) ChangesSince(old *Conversation) Changes {
 		changes.Messages = append(changes.Messages, change)
 	})
 
-	rows := append(persist.Changed(old.observations, c.observations), c.tables().Children.Changed(&old.tables().Children)...)
-	slices.Sort(rows)
 	var gone []AgentChange // first, since another session may reuse their ids
-	for _, i := range slices.Compact(rows) {
+	for _, i := range c.changedAgentRows(old) {
 		was, existed := old.agentAt(i)
 		is, exists := c.agentAt(i)
 		if existed && was.SessionID != is.SessionID {
@@ -90,6 +89,28 @@ func (c *Conversation) ChangesSince(old *Conversation) Changes {
 	}
 	changes.Agents = slices.Insert(changes.Agents, 0, gone...)
 	return changes
+}
+
+// AgentsSince yields the session's own children that have changed, in themselves or
+// below, as they were in an earlier state of it and as they are. old may be nil.
+// A child that is new was the zero Agent.
+func (c *Conversation) AgentsSince(old *Conversation) iter.Seq2[Agent, Agent] {
+	old = cmp.Or(old, &empty)
+	return func(yield func(was, is Agent) bool) {
+		for _, i := range c.changedAgentRows(old) {
+			was, _ := old.agentAt(i)
+			is, exists := c.agentAt(i)
+			if exists && was != is && !yield(was, is) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Conversation) changedAgentRows(old *Conversation) []int {
+	rows := append(persist.Changed(old.observations, c.observations), c.tables().Children.Changed(&old.tables().Children)...)
+	slices.Sort(rows)
+	return slices.Compact(rows)
 }
 
 // align reports the edits that turn old into now. Within each stretch of changed

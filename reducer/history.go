@@ -7,9 +7,10 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
+	"sort"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/marker"
 	"github.com/evestore/evestore/internal/persist"
 )
 
@@ -28,6 +29,28 @@ type storedLine struct {
 	position int
 	text     string
 }
+
+// A KeptLine is one of the lines behind [Conversation.Events], as the server sent it.
+type KeptLine struct {
+	Position int
+	Text     string
+	// Preview is 0 for a line that is kept for good. Those that only show an unfinished
+	// text or call share a number, which is the same for every reader of the stream.
+	Preview int
+}
+
+// KeptLines yields the kept lines from a position on, in time that follows their number.
+func (c *Conversation) KeptLines(from int) iter.Seq[KeptLine] { return c.history.from(from) }
+
+// Previews returns the numbers that the kept lines of unfinished things have.
+func (c *Conversation) Previews() (numbers []int) {
+	for first := range c.history.progress.All() {
+		numbers = append(numbers, previewNumber(first))
+	}
+	return numbers
+}
+
+func previewNumber(firstPosition int) int { return firstPosition + 1 }
 
 // Events yields the session's events from a line on: every fact, the deltas of
 // what is not complete, and each open call's latest progress. It decodes them anew,
@@ -80,9 +103,10 @@ func (h *history) chunks(next, end int) iter.Seq[[]byte] {
 	const chunkSize = 32 << 10
 	return func(yield func([]byte) bool) {
 		var chunk []byte
-		for position, text := range h.from(next) {
-			chunk = appendGap(chunk, next, position)
-			chunk, next = append(append(chunk, text...), '\n'), position+1
+		for line := range h.from(next) {
+			chunk = marker.Append(chunk, next, line.Position)
+			chunk = append(append(chunk, line.Text...), '\n')
+			next = line.Position + 1
 			if len(chunk) >= chunkSize {
 				if !yield(chunk) {
 					return
@@ -90,30 +114,26 @@ func (h *history) chunks(next, end int) iter.Seq[[]byte] {
 				chunk = chunk[:0]
 			}
 		}
-		if chunk = appendGap(chunk, next, end); len(chunk) > 0 {
+		if chunk = marker.Append(chunk, next, end); len(chunk) > 0 {
 			yield(chunk)
 		}
 	}
 }
 
 // from merges facts and progress.
-func (h *history) from(start int) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		var progress []storedLine
-		for _, lines := range h.progress.All() {
-			progress = append(progress, lines...)
-		}
-		slices.SortFunc(progress, func(a, b storedLine) int { return cmp.Compare(a.position, b.position) })
+func (h *history) from(start int) iter.Seq[KeptLine] {
+	return func(yield func(KeptLine) bool) {
+		progress := h.progressFrom(start)
 		progressBefore := func(end int) bool {
-			for ; len(progress) > 0 && progress[0].position < end; progress = progress[1:] {
-				if line := progress[0]; line.position >= start && !yield(line.position, line.text) {
+			for ; len(progress) > 0 && progress[0].Position < end; progress = progress[1:] {
+				if !yield(progress[0]) {
 					return false
 				}
 			}
 			return true
 		}
 		for position, text := range h.facts.From(start) {
-			if !progressBefore(position) || !yield(position, text) {
+			if !progressBefore(position) || !yield(KeptLine{Position: position, Text: text}) {
 				return
 			}
 		}
@@ -121,17 +141,19 @@ func (h *history) from(start int) iter.Seq2[int, string] {
 	}
 }
 
+func (h *history) progressFrom(start int) (progress []KeptLine) {
+	for first, lines := range h.progress.All() {
+		skipped := sort.Search(len(lines), func(i int) bool { return lines[i].position >= start })
+		for _, line := range lines[skipped:] {
+			progress = append(progress, KeptLine{Position: line.position, Text: line.text, Preview: previewNumber(first)})
+		}
+	}
+	slices.SortFunc(progress, func(a, b KeptLine) int { return cmp.Compare(a.Position, b.Position) })
+	return progress
+}
+
 // Size estimates the bytes of memory that the session holds, without its children.
 func (c *Conversation) Size() int {
 	const perLine = 256 // rows, messages and unescaped text, as measured
 	return c.history.bytes + perLine*c.history.facts.Len()
-}
-
-// appendGap appends the marker that skips from line next to position, if they differ.
-func appendGap(stream []byte, next, position int) []byte {
-	if position <= next {
-		return stream
-	}
-	stream = append(stream, `{"$eve":"position","next":`...)
-	return append(strconv.AppendInt(stream, int64(position), 10), "}\n"...)
 }

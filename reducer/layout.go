@@ -213,11 +213,15 @@ func (l *layout) follow(e persist.Edit, old, now *fold.Tables) {
 		t := l.turn(row.ID)
 		l.chain = append(l.chain, t)
 		t.place = int64(len(l.chain))
-		for _, g := range t.groups {
-			l.putSent(e, t, g)
-			if g.reply != nil {
-				l.put(e, t, g.slot, g.reply)
-			}
+		l.putTurn(e, t)
+	}
+}
+
+func (l *layout) putTurn(e persist.Edit, t *turnLayout) {
+	for _, g := range t.groups {
+		l.putSent(e, t, g)
+		if g.reply != nil {
+			l.put(e, t, g.slot, g.reply)
 		}
 	}
 }

@@ -29,6 +29,8 @@ type PendingMessage struct {
 	SentAt event.Optional[int]
 	// DeliveryID comes with the server's receipt.
 	DeliveryID string
+	// FailedAfter is the turn that was the newest when it failed, or "" for none.
+	FailedAfter event.Optional[string]
 }
 
 // SetPending replaces what is pending. The caller must not change it afterwards.

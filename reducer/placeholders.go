@@ -189,7 +189,7 @@ func (u update) show(p *placeholder) {
 	}
 	if p.message == nil || (p.message.status == Failed) != (p.Status == Failed) {
 		u.hide(p)
-		p.key = u.nextKey(p.Status)
+		p.key = u.nextKey(p)
 	}
 	p.message = &Message{
 		id:     p.ID,
@@ -203,12 +203,19 @@ func (u update) show(p *placeholder) {
 	u.layout.messages.items.Set(u.edit, p.key, p.message)
 }
 
-func (u update) nextKey(status MessageStatus) int64 {
+func (u update) nextKey(p *placeholder) int64 {
 	u.placeholders.count++
-	if status == Failed {
-		return int64(len(u.layout.chain))<<slotBits | failedSlots + u.placeholders.count
+	if p.Status != Failed {
+		return pendingKeys + u.placeholders.count
 	}
-	return pendingKeys + u.placeholders.count
+	place := int64(len(u.layout.chain))
+	switch turn := u.layout.turns[p.FailedAfter.Value]; {
+	case p.FailedAfter == event.Some(""):
+		place = 0
+	case turn != nil && turn.place > 0:
+		place = turn.place
+	}
+	return place<<slotBits | failedSlots + u.placeholders.count
 }
 
 func (u update) hide(p *placeholder) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fold"
+	"github.com/evestore/evestore/internal/marker"
 )
 
 // Replay applies saved events, which must be a prefix of the session's stream.
@@ -24,10 +25,10 @@ func (r *Reducer) Replay(events []event.Event) error {
 		if err != nil {
 			return fmt.Errorf("saved line %d: %w", meta.Position.Line, err)
 		}
-		stream.Write(appendGap(stream.AvailableBuffer(), next, meta.Position.Line))
+		stream.Write(marker.Append(stream.AvailableBuffer(), next, meta.Position.Line))
 		stream.Write(append(text, '\n'))
 		next = max(meta.Position.Line+1, meta.Next)
-		stream.Write(appendGap(stream.AvailableBuffer(), meta.Position.Line+1, next))
+		stream.Write(marker.Append(stream.AvailableBuffer(), meta.Position.Line+1, next))
 	}
 	return r.applyAll(&stream)
 }

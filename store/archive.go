@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/evestore/evestore/client"
-	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/archive"
 	"github.com/evestore/evestore/observe"
 )
@@ -22,8 +22,9 @@ var (
 	ErrArchiveSession = archive.ErrSession
 )
 
-// WriteArchive writes the root and every descendant that has been read. It holds
-// the streams' own lines: no credentials, and no messages still on their way.
+// WriteArchive writes the root and every descendant that has been read, and where
+// there are gaps. It holds the streams' own lines: no credentials, and no messages
+// still on their way.
 func (s *Snapshot) WriteArchive(w io.Writer) error {
 	if s.cursor.SessionID == "" {
 		return ErrNoSession
@@ -34,7 +35,8 @@ func (s *Snapshot) WriteArchive(w io.Writer) error {
 // SaveArchive writes the archive to a file, atomically and for its owner only.
 // For each session in the tree it keeps the longer of what the file and the
 // snapshot hold, so a failed or expired read loses nothing. It does not replace a
-// file that it cannot read as an archive of this session.
+// file that it cannot read as an archive of this session. Saves to one file take
+// turns, also between processes.
 func (s *Snapshot) SaveArchive(path string) error {
 	if s.cursor.SessionID == "" {
 		return ErrNoSession
@@ -44,12 +46,27 @@ func (s *Snapshot) SaveArchive(path string) error {
 
 func (s *Snapshot) archive() archive.Archive {
 	a := archive.Archive{SessionID: s.cursor.SessionID}
-	a.Sessions = append(a.Sessions, archive.Session{Path: []string{}, Position: s.View().Position(), Lines: s.conversation})
+	a.Sessions = append(a.Sessions, archive.Session{
+		Path:      []string{},
+		Position:  s.View().Position(),
+		Gap:       string(s.gone.Reason),
+		Unchecked: s.gone.Reason == "" && !s.caughtUp,
+		Lines:     s.conversation,
+	})
 	for path, agent := range s.Walk() {
 		o := agent.Observation
-		if o.Position() > 0 {
-			a.Sessions = append(a.Sessions, archive.Session{Path: path, Key: o.Key, Position: o.Position(), Lines: o.Conversation})
+		gap := string(observe.GapOf(o))
+		if o.Position() == 0 && gap == "" {
+			continue
 		}
+		a.Sessions = append(a.Sessions, archive.Session{
+			Path:      path,
+			Key:       o.Key,
+			Position:  o.Position(),
+			Gap:       gap,
+			Unchecked: gap == "" && !o.CaughtUp,
+			Lines:     o.Conversation,
+		})
 	}
 	return a
 }
@@ -57,6 +74,8 @@ func (s *Snapshot) archive() archive.Archive {
 // Restore returns a store that shows an archive at once. When it is observed, each
 // session is read on from its own position. opts may name the session to expect;
 // its Events are not used. Without a client the store stays offline.
+//
+// With opts.Storage it imports the archive, also if that chat has been deleted.
 func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
 	o := *cmp.Or(opts, &Options{})
 	a, err := archive.Read(r, cmp.Or(o.SessionID, o.Cursor.SessionID))
@@ -66,22 +85,36 @@ func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
 	o.SessionID = a.SessionID
 	s := build(c, &o, standalone)
 	for _, session := range a.Sessions {
-		if err := restoreSession(s.chat.tree, session); err != nil {
+		err := s.chat.tree.Restore(observe.Kept{
+			Path:     session.Path,
+			Key:      session.Key,
+			Stream:   bytes.NewReader(session.Text),
+			Position: session.Position,
+			Gap:      session.Gap,
+		})
+		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrArchiveDamaged, err)
 		}
 	}
+	if s.chat.keeper != nil {
+		s.chat.keeper.imports = true
+	}
 	s.start(nil)
+	s.awaitStored()
 	return s, nil
 }
 
-func restoreSession(tree *observe.Tree, session archive.Session) error {
-	lines := event.Reader{MaxLine: len(session.Text)}.Batches(bytes.NewReader(session.Text))
-	position, err := tree.Restore(session.Path, session.Key, lines)
+// RestoreFile is [Restore] from a file. That is closed again when it returns, since
+// Windows lets no save replace a file that is open.
+func RestoreFile(c *client.Client, path string, opts *Options) (*Store, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if position != session.Position {
-		return fmt.Errorf("a session has %d lines and should have %d", position, session.Position)
+	defer file.Close()
+	s, err := Restore(c, file, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return nil
+	return s, nil
 }

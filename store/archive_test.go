@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -24,6 +26,11 @@ func archiveOf(snap *store.Snapshot) string {
 	var out strings.Builder
 	Check(snap.WriteArchive(&out))
 	return out.String()
+}
+
+// archivedLines returns the streams of an archive, without the records between them.
+func archivedLines(snap *store.Snapshot) []string {
+	return slices.DeleteFunc(strings.Split(archiveOf(snap), "\n"), func(line string) bool { return strings.HasPrefix(line, `{"$eve":"archive`) })
 }
 
 // content leaves out how the children are being read.
@@ -148,11 +155,49 @@ func TestSavingNeverLosesWhatTheFileHolds(t *testing.T) {
 		check("expired", failed)
 		kept, err := Must(store.Restore(c, bytes.NewReader(Must(os.ReadFile(path))), wholeTree)).Wait(t.Context(), store.TreeCaughtUp)
 		Is(t, err, client.ErrExpired)
-		Equal(t, "restored and expired", archiveOf(kept), archiveOf(full))
+		Equal(t, "restored and expired", archivedLines(kept), archivedLines(full))
+		Check(kept.SaveArchive(path))
+		gone, _ := Must(store.RestoreFile(nil, path, nil)).Snapshot().Gone()
+		Equal(t, "gone, as the file has it", gone.Reason, observe.HistoryDeleted)
 
 		Is(t, store.New(nil, &store.Options{SessionID: "another"}).Snapshot().SaveArchive(path), store.ErrArchiveSession)
 		Equal(t, "files", len(Must(os.ReadDir(filepath.Dir(path)))), 1)
 	})
+}
+
+// Each process knows of another child, so a save that is lost shows as a missing one.
+func TestProcessesThatSaveOneFileLoseNothing(t *testing.T) {
+	const savers, variable = 4, "EVESTORE_TEST_SAVER"
+	server, c := Serve(t, evetest.Options{})
+	server.Play("root", Tree(savers*10, 1), 0)
+	if number, path, isSaver := strings.Cut(os.Getenv(variable), " "); isSaver {
+		children := Must(store.Load(t.Context(), c, &store.Options{SessionID: "root"})).View().Children()
+		for i, child := range children {
+			if fmt.Sprint(i%savers) == number {
+				only := func(other observe.Child) bool { return other.SessionID == child.SessionID }
+				Check(Must(store.Load(t.Context(), c, &store.Options{SessionID: "root", FollowAgents: only})).SaveArchive(path))
+			}
+		}
+		return
+	}
+	dir := t.TempDir()
+	path := filepath.Join(dir, "chat")
+	for _, name := range []string{".chat.123456", ".chat.lock", ".chat.notes"} { // a killed save leaves the first two
+		Check(os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	var running []*exec.Cmd
+	for number := range savers {
+		saver := exec.CommandContext(Context(t), os.Args[0], "-test.run=^"+t.Name()+"$")
+		saver.Env = append(os.Environ(), fmt.Sprint(variable, "=", number, " ", path))
+		Check(saver.Start())
+		running = append(running, saver)
+	}
+	for _, saver := range running {
+		Check(saver.Wait())
+	}
+	got := archivedLines(Must(store.RestoreFile(nil, path, nil)).Snapshot())
+	Equal(t, "lines", len(got), len(archivedLines(Must(store.Load(t.Context(), c, wholeTree)))))
+	Equal(t, "files", Must(filepath.Glob(filepath.Join(dir, "*"))), []string{filepath.Join(dir, ".chat.notes"), path})
 }
 
 func TestArchiveLeavesFinishedDeltasOut(t *testing.T) {

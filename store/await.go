@@ -11,6 +11,10 @@ import (
 // await waits, without the lock, until done holds or the chat ends. done runs under
 // the lock.
 func (c *chat) await(ctx context.Context, done func() bool) error {
+	return c.awaitWithin(ctx, c.ctx, done)
+}
+
+func (c *chat) awaitWithin(ctx, life context.Context, done func() bool) error {
 	for {
 		changed := c.unless(done)
 		if changed == nil {
@@ -20,8 +24,8 @@ func (c *chat) await(ctx context.Context, done func() bool) error {
 		case <-changed:
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-c.ctx.Done():
-			return fmt.Errorf("%w: %w", context.Cause(c.ctx), context.Canceled)
+		case <-life.Done():
+			return fmt.Errorf("%w: %w", context.Cause(life), context.Canceled)
 		}
 	}
 }
@@ -85,11 +89,15 @@ func (c *chat) check(ctx context.Context) error {
 	return cmp.Or(err, gaveUp)
 }
 
+func (s *Store) currentChat() *chat {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.chat
+}
+
 // holdChat returns the present chat, with its root held.
 func (s *Store) holdChat(ctx context.Context) (c *chat, release func(), err error) {
-	s.mu.Lock()
-	c = s.chat
-	s.mu.Unlock()
+	c = s.currentChat()
 	if err := c.admit(ctx); err != nil {
 		return nil, nil, err
 	}

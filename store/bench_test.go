@@ -110,7 +110,7 @@ func serveWorkload(b *testing.B, rec evetest.Recording) workload {
 	w := workload{client: Must(client.New(server.URL, nil)), lines: Decode(rec.Root)}
 	w.snap, w.pool = Must(store.Load(b.Context(), w.client, wholeTree)), store.NewPool(w.client, nil)
 	w.archive = archiveOf(w.snap)
-	b.Cleanup(w.pool.Close)
+	b.Cleanup(func() { Check(w.pool.Close()) })
 	_, release, err := w.pool.Acquire(b.Context(), store.Caller{ID: "alice"}, "root")
 	Must(release, err)()
 	return w

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/evestore/evestore/client"
@@ -19,6 +20,11 @@ type chat struct {
 	tree *observe.Tree
 	// read is the tree's latest state.
 	read observe.State
+
+	keeper *keeper // nil without storage
+	// draftID names the chat until it has a session.
+	draftID string
+	origin  observe.Origin
 
 	cursor  client.Cursor
 	headers messageHeaders
@@ -49,16 +55,25 @@ func newChat(s *Store, cursor client.Cursor) *chat {
 		KeepEvents:  s.opts.OnEvent != nil,
 		KeepTurns:   s.opts.OnFinish != nil,
 	})
-	if cursor.SessionID != "" {
+	switch {
+	case isDraft(cursor.SessionID):
+		c.draftID = cursor.SessionID
+	case cursor.SessionID != "":
 		c.setSession(cursor, observe.Existing)
+	}
+	if s.opts.Storage != nil {
+		c.keeper = newKeeper(c)
 	}
 	return c
 }
+
+func (c *chat) id() string { return cmp.Or(c.cursor.SessionID, c.draftID) }
 
 func (c *chat) hasSession() bool { return c.cursor.SessionID != "" }
 
 func (c *chat) setSession(cursor client.Cursor, origin observe.Origin) {
 	c.cursor = cursor
+	c.origin = origin
 	var reader *client.Reader
 	if c.store.client != nil && c.ctx.Err() == nil {
 		reader = &c.attach().Reader
@@ -82,18 +97,23 @@ func (c *chat) update(change func()) {
 	c.publish()
 }
 
+// end ends the chat's commands. Its tree is closed apart from that.
 func (c *chat) end(cause error) {
 	c.cancel(cause)
-	c.tree.Close()
 	c.interrupt(cause)
 }
 
 func (c *chat) demand() observe.Demand {
-	return observe.Demand{
-		Observed:  c.store.observers > 0,
-		Needed:    c.holds > 0 || c.queue.needsRoot(),
-		Expecting: c.queue.expectsLines(),
+	var demand observe.Demand
+	if c.store.chat == c {
+		demand.Observed = c.store.observers > 0
+		demand.Needed = c.holds > 0 || c.queue.needsRoot()
+		demand.Expecting = c.queue.expectsLines()
 	}
+	if c.keeper != nil {
+		return c.keeper.attendance.add(demand)
+	}
+	return demand
 }
 
 // reopen tries again whatever a failure, a refusal or FollowWhile has stopped.

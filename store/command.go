@@ -10,11 +10,12 @@ import (
 
 // A commandState is how far a command has come.
 //
-//	waiting ─▶ sending ─▶ accepted ─▶ settled
-//	   │          │  ╲        ▲  ╲
-//	   │          │   unconfirmed ─▶ unresolved
-//	   ▼          ▼       │      ╲
-//	 failed ◀─────────────┴───────┘
+//	waiting ─▶ sending ────▶ accepted ─▶ settled
+//	               ▼           ▲
+//	           unconfirmed ────┘
+//
+// Any of the first four can become failed, and the last two of them unresolved. From
+// either, Retry leads back to waiting. One from storage begins as elsewhere or parked.
 type commandState int
 
 const (
@@ -27,6 +28,10 @@ const (
 	unresolved
 	// accepted has a receipt, and is followed until it settles.
 	accepted
+	// elsewhere is being sent by another instance, which shares the storage.
+	elsewhere
+	// parked was found in storage, and is unconfirmed until it can be sent again.
+	parked
 	// failed did not run.
 	failed
 	// settled needs nothing more.
@@ -38,6 +43,9 @@ func (s commandState) holdsTheQueue() bool { return s == waiting || s == sending
 
 func (s commandState) outstanding() bool { return s.holdsTheQueue() || s == accepted }
 
+// isPending reports whether something is still to come of it, here or elsewhere.
+func (s commandState) isPending() bool { return s.outstanding() || s == elsewhere || s == parked }
+
 // A commandKind is what a command does.
 type commandKind int
 
@@ -47,6 +55,7 @@ const (
 	// cancellation is the one kind that does not wait for its turn.
 	cancellation
 	clearing
+	ending
 	resetting
 	prewarming
 )
@@ -82,6 +91,9 @@ type command struct {
 	others []string
 	// viaCreate means that it may have created a session of its own.
 	viaCreate bool
+	// Of one that was found in storage. final has been through PrepareSend, and
+	// personal needs a caller's credentials.
+	final, personal bool
 	// doubt is the error that left it unconfirmed.
 	doubt error
 }
@@ -133,8 +145,12 @@ func (cmd *command) enter(state commandState) {
 		cmd.job.stop()
 		cmd.job = nil
 	}
-	if state != accepted {
+	if !state.isPending() {
 		cmd.answers = nil
+	}
+	if state == failed {
+		turn, _ := cmd.chat.view().LatestTurn()
+		cmd.shown.FailedAfter = event.Some(turn.TurnID)
 	}
 	if state == settled {
 		cmd.shown.Parts = nil
@@ -151,6 +167,8 @@ func (cmd *command) status() reducer.MessageStatus {
 	switch {
 	case cmd.state == failed:
 		return reducer.Failed
+	case cmd.state == elsewhere:
+		return reducer.Submitted
 	case cmd.state == unconfirmed, cmd.state == unresolved, cmd.doubt != nil:
 		return reducer.Unconfirmed
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/internal/witness"
 )
 
 // Compact is [client.Session.Compact], after the commands of earlier calls.
@@ -26,24 +27,28 @@ func (s *Store) Clear(ctx context.Context) (*client.Delivery, error) {
 }
 
 // End is [client.Session.End], after the commands of earlier calls. The messages stay.
+//
+// The server then deletes the history. So with storage, End first reads the whole tree,
+// and does not end a session that it cannot read. It returns with the last lines saved.
 func (s *Store) End(ctx context.Context, reason string) (*client.Delivery, error) {
-	return s.control(ctx, control, ending(reason))
+	return s.control(ctx, ending, endingFor(reason))
 }
 
 // Reset ends the session and then empties the store, so that the next message
-// starts afresh. If the session cannot be ended, the store stays as it is.
+// starts afresh. If the session cannot be ended, the store stays as it is. With
+// storage it reads the tree as End does.
 func (s *Store) Reset(ctx context.Context) error {
 	if s.kind == pooled {
 		return ErrPooled
 	}
-	_, err := s.control(ctx, resetting, ending(""))
+	_, err := s.control(ctx, resetting, endingFor(""))
 	return err
 }
 
 // A poster makes a control's request.
 type poster func(context.Context, *client.Session) (*client.Delivery, error)
 
-func ending(reason string) poster {
+func endingFor(reason string) poster {
 	return func(ctx context.Context, session *client.Session) (*client.Delivery, error) {
 		return session.End(ctx, reason)
 	}
@@ -74,6 +79,24 @@ func (s *Store) call(ctx context.Context, cmd *command) (*client.Delivery, error
 	return k.wait(ctx)
 }
 
+func (j *job) endSession(post poster) {
+	if j.chat.keeper == nil {
+		j.postControl(post)
+		return
+	}
+	if err := j.readBeforeEnd(); err != nil {
+		j.update(func() { j.chat.refuse(j.command, err) })
+		return
+	}
+	j.postControl(func(ctx context.Context, session *client.Session) (*client.Delivery, error) {
+		d, err := post(ctx, session)
+		if err == nil {
+			j.readAfterEnd()
+		}
+		return d, err
+	})
+}
+
 func (j *job) postControl(post poster) {
 	c := j.chat
 	var session *client.Session
@@ -88,7 +111,7 @@ func (j *job) postControl(post poster) {
 	if !goesOn {
 		return
 	}
-	d, err := post(j.request(j.first, false), session)
+	d, err := post(j.request(j.first, witness.Witness{}), session)
 	j.update(func() { j.endControl(session, d, j.explain(err)) })
 }
 

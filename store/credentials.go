@@ -66,6 +66,12 @@ func (c *callerAuth) offer(auth client.Auth, number uint64) bool {
 	return true
 }
 
+func (c *callerAuth) isSet() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.auth != nil
+}
+
 func (c *callerAuth) apply(ctx context.Context, header http.Header) error {
 	c.mu.Lock()
 	auth := c.auth

@@ -49,7 +49,7 @@ func TestSessionThatGoesSaysSo(t *testing.T) {
 				snap := s.Snapshot()
 				checkGone(t, snap, observe.Gone{Reason: reason})
 				Equal(t, "the reply", snap.Messages().Last().Text(), before.Messages().Last().Text())
-				Equal(t, "the archive", archiveOf(snap), archiveOf(before))
+				Equal(t, "the archive", archivedLines(snap), archivedLines(before))
 				if message == "stall" {
 					Is(t, Err(d.Result(t.Context())), client.ErrIncomplete, snap.Err())
 				}

@@ -67,14 +67,17 @@ func (j *job) run(post poster, t target) {
 		j.create()
 	case cancellation:
 		j.cancelTurn(post, t)
-	case control, clearing, resetting:
+	case ending, resetting:
+		j.endSession(post)
+	case control, clearing:
 		j.postControl(post)
 	}
 }
 
 // request returns the context for one of the job's requests.
-func (j *job) request(parent context.Context, newKey bool) context.Context {
-	ctx := witness.With(parent, witness.Witness{Await: j.chat.awaitDelivery, NewKey: newKey})
+func (j *job) request(parent context.Context, w witness.Witness) context.Context {
+	w.Await = j.chat.awaitDelivery
+	ctx := witness.With(parent, w)
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { j.written.Store(true) }})
 }
 
@@ -161,7 +164,7 @@ func (c *chat) interrupt(cause error) {
 			c.refuse(cmd, cause)
 		case sending, unconfirmed:
 			c.leaveUnresolved(cmd, unknownOutcome(cause))
-		case unresolved, accepted, failed, settled:
+		case unresolved, accepted, elsewhere, parked, failed, settled:
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/pace"
+	"github.com/evestore/evestore/internal/witness"
 	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/view"
 )
@@ -19,6 +20,9 @@ func (j *job) sendMessage() {
 	if err != nil {
 		j.update(func() { j.chat.refuse(j.command, err) })
 		return
+	}
+	if k := j.chat.keeper; k != nil {
+		k.writeAhead(j.ctx)
 	}
 	ctx := j.first
 	for round := 1; ; round++ {
@@ -56,7 +60,7 @@ func (j *job) catchUpToSend() error {
 // An attempt is what one request for a message needs, taken under the lock.
 type attempt struct {
 	message client.Message
-	newKey  bool
+	witness witness.Witness
 	// session is nil if the message is to create one.
 	session *client.Session
 }
@@ -67,7 +71,7 @@ func (j *job) attempt(ctx context.Context) error {
 	if !j.update(func() { a = j.beginAttempt() }) {
 		return nil
 	}
-	ctx = j.request(ctx, a.newKey)
+	ctx = j.request(ctx, a.witness)
 	session := a.session
 	var d *client.Delivery
 	var err error
@@ -101,12 +105,13 @@ func (j *job) beginAttempt() (a attempt) {
 	if cmd.doubt == nil {
 		cmd.shown.SentAt = event.Some(c.cursor.StreamIndex)
 		cmd.others = c.queue.receipts()
-		cmd.viaCreate = !c.hasSession()
+		cmd.viaCreate = false
 	}
+	cmd.viaCreate = cmd.viaCreate || !c.hasSession()
 	a.message = cmd.outgoing
 	a.message.IdempotencyKey = cmd.key
 	a.message.Header = nil // they are the chat's by now, and may have been renewed
-	a.newKey = !cmd.keySent
+	a.witness = witness.Witness{NewKey: !cmd.keySent, InDoubt: j.inherited}
 	cmd.keySent = true
 	if c.hasSession() {
 		a.session = c.attach()

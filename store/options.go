@@ -7,13 +7,14 @@ import (
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/storage"
 	"github.com/evestore/evestore/view"
 )
 
 // Options configures a [Store]. The zero value is a new chat, whose session the
 // first message creates.
 type Options struct {
-	// SessionID names an existing session.
+	// SessionID names an existing session, or is a [Snapshot.ChatID].
 	SessionID string
 	// Cursor does the same for one that [Snapshot.Cursor] saved. Its StreamIndex
 	// skips nothing: reading starts after Events.
@@ -21,7 +22,14 @@ type Options struct {
 	// Events is a saved prefix of the session's stream, shown before any read.
 	Events []event.Event
 
-	// FollowAgents selects the children to read. The default reads none.
+	// Storage keeps the chat as it arrives, and shows what it has of the session at
+	// once. A store with storage reads on until the chat is quiet, and must be closed.
+	Storage storage.Storage
+	// Owner is whose chat it is in storage. The default is [LocalOwner].
+	Owner string
+
+	// FollowAgents selects the children to read. The default is none or, with
+	// Storage, all.
 	FollowAgents observe.Predicate
 	// Budget limits the requests for children. By default every working child has a
 	// live stream, and so do 128 quiet ones.
@@ -45,8 +53,8 @@ type Options struct {
 
 	// OnEvent gets each new event of the root, those of catching up included.
 	OnEvent func(event.Event)
-	// OnError gets failures of messages, of reading and of live turns, and panics
-	// in your subscribers, callbacks and predicates.
+	// OnError gets failures of messages, of reading, of storage and of live turns, and
+	// panics in your subscribers, callbacks and predicates.
 	OnError func(error)
 	// OnFinish gets the snapshot right after each turn that settles live.
 	OnFinish func(*Snapshot)
@@ -54,6 +62,6 @@ type Options struct {
 	// dropped.
 	OnSessionChange func(client.Cursor)
 
-	// Logger, if set, is told of panics.
+	// Logger, if set, is told of panics, and when storage begins to fail.
 	Logger *slog.Logger
 }

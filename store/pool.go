@@ -3,22 +3,29 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/storage"
 )
 
 // PoolOptions configures a [Pool].
 type PoolOptions struct {
-	// Store configures every store, apart from its session and events. Without a
-	// Budget, they share 128 live streams for their quiet children.
+	// Store configures every store, apart from its session, events and owner. Without
+	// a Budget, they share 128 live streams for their quiet children.
 	Store Options
+	// Credentials returns those of an owner who is not there. With Store.Storage, the
+	// pool uses them for chats that were working when their instance stopped, and when
+	// a caller's own have run out. By default it has only those of its client.
+	Credentials func(owner string) client.Auth
 	// MaxIdle and MaxIdleBytes bound the stores that nobody is using. The defaults
 	// are 1,024 stores and about 256 MiB.
 	MaxIdle, MaxIdleBytes int
@@ -27,41 +34,55 @@ type PoolOptions struct {
 // A Caller is who a request is made for.
 type Caller struct {
 	// ID is the caller's identity, as your server has verified it. Callers with
-	// different ids never share a store.
+	// different ids never share a store. In storage, it is the owner of their chats.
 	ID string
 	// Auth adds the caller's current credentials to those of the pool's client.
 	Auth client.Auth
 }
 
 // A Pool shares one store, and so one stream, among a caller's requests for a
-// session. Stores that nobody uses stop reading and stay warm.
+// session. Stores that nobody uses stop reading and stay warm. With storage, it also
+// has each caller's list of chats.
 //
-// eve does not check who owns a session, and neither does a Pool. Check that
-// before you call [Pool.Acquire].
+// eve does not check who owns a session, and neither does [Pool.Acquire]. Check that
+// first, with [Pool.Owns] or your own records.
 type Pool struct {
 	client *client.Client
 	opts   PoolOptions
-	// calls numbers the calls of Acquire, so that the newest credentials win.
+	// name is the holder of its leases.
+	name string
+	// calls numbers the offers of credentials, so that the newest win.
 	calls atomic.Uint64
+	lists listWatchers
 
-	mu        sync.Mutex
-	entries   map[poolKey]*poolEntry
-	idle      *simplelru.LRU[poolKey, *poolEntry]
+	ctx      context.Context
+	stop     context.CancelFunc
+	adopting sync.WaitGroup
+
+	mu sync.Mutex
+	// entries has a chat that began as a draft under both its ids.
+	entries   map[storage.Key]*poolEntry
+	idle      *simplelru.LRU[*poolEntry, struct{}]
 	idleBytes int
 }
 
-type poolKey struct{ caller, session string }
-
 type poolEntry struct {
+	pool  *Pool
 	store *Store
 	auth  callerAuth
-	users int
-	bytes int
+
+	// The pool's lock guards the rest.
+	keys      []storage.Key
+	users     int
+	bytes     int
+	adoptedAt time.Time
 }
 
-// NewPool returns an empty pool.
+// NewPool returns an empty pool. With storage, it begins to pick up the chats that
+// were working, and must be closed.
 func NewPool(c *client.Client, opts *PoolOptions) *Pool {
-	p := &Pool{client: c, opts: *cmp.Or(opts, &PoolOptions{}), entries: map[poolKey]*poolEntry{}}
+	p := &Pool{client: c, opts: *cmp.Or(opts, &PoolOptions{}), name: rand.Text(), entries: map[storage.Key]*poolEntry{}}
+	p.ctx, p.stop = context.WithCancel(context.Background())
 	p.opts.MaxIdle = cmp.Or(p.opts.MaxIdle, 1024)
 	p.opts.MaxIdleBytes = cmp.Or(p.opts.MaxIdleBytes, 256<<20)
 	p.opts.Store.Cursor = client.Cursor{}
@@ -69,137 +90,116 @@ func NewPool(c *client.Client, opts *PoolOptions) *Pool {
 	if p.opts.Store.Budget == nil {
 		p.opts.Store.Budget = observe.NewQuietBudget(observe.DefaultStreams)
 	}
-	// The size is valid, and evict keeps the bounds.
-	p.idle, _ = simplelru.NewLRU(math.MaxInt, func(_ poolKey, e *poolEntry) { p.idleBytes -= e.bytes })
+	// The size is valid, and put keeps the bounds.
+	p.idle, _ = simplelru.NewLRU(math.MaxInt, func(e *poolEntry, _ struct{}) { p.idleBytes -= e.bytes })
+	if p.HasStorage() {
+		p.adopting.Go(p.adoptAll)
+	}
 	return p
 }
 
-// Acquire returns the caller's store for a session, observed until release and
-// caught up with the root as it is now. Each call first has the server accept the
-// caller's credentials, so a revoked token gets nothing from the cache. If the
-// session has gone since, a warm store still shows it; see [Snapshot.Gone].
-//
-// For the children too, wait for [TreeCaughtUp]. The store is shared, so it refuses
-// Close, NewSession and Reset. After release it follows its commands until they settle.
-func (p *Pool) Acquire(ctx context.Context, caller Caller, sessionID string) (s *Store, release func(), err error) {
-	if caller.ID == "" {
-		return nil, nil, errors.New("store: the caller has no id")
-	}
-	number := p.calls.Add(1)
-	end, err := p.client.With(caller.Auth).Attach(client.Cursor{SessionID: sessionID}).Len(ctx)
-	gone := err
-	if err != nil && !errors.Is(err, client.ErrExpired) && !errors.Is(err, client.ErrNotActive) {
-		return nil, nil, err
-	}
-	key := poolKey{caller: caller.ID, session: sessionID}
-	e, err := p.take(key, gone)
-	if err != nil {
-		return nil, nil, err
-	}
-	if e.auth.offer(caller.Auth, number) {
-		e.store.preferClientHeaders()
-	}
-	unobserve := e.store.Observe()
-	release = sync.OnceFunc(func() {
-		unobserve()
-		e.store.whenDone(func() { p.put(key, e) })
-	})
-	if err := e.store.readTo(ctx, end, gone); err != nil {
-		release()
-		return nil, nil, err
-	}
-	return e.store, release, nil
+// HasStorage reports whether the pool keeps its chats, and so has a list of them.
+func (p *Pool) HasStorage() bool { return p.opts.Store.Storage != nil }
+
+// warm returns the entry that the pool has, or nil. It may be evicted at any time.
+func (p *Pool) warm(key storage.Key) *poolEntry {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.entries[key]
 }
 
-func (s *Store) preferClientHeaders() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.chat.headers.yield()
-}
-
-// readTo brings the store up to what a request has just found: a stream of end
-// lines, or that the session is gone.
-func (s *Store) readTo(ctx context.Context, end int, gone error) error {
-	wasLive := s.Snapshot().connection.State == Live && CaughtUp(s.Snapshot())
-	c, release, err := s.holdChat(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if gone != nil {
-		c.update(func() { c.tree.Report(gone) })
-		return c.await(ctx, func() bool { return c.read.Gone.Reason != "" || !c.read.Phase.Reading() })
-	}
-	err = c.awaitRoot(ctx, func() bool { return isCaughtUp(c.read.Phase) })
-	position := s.Snapshot().View().Position()
-	if err == nil && (position < end || position > end && wasLive) {
-		err = c.check(ctx)
-	}
-	if s.Snapshot().gone.Reason != "" && position > 0 {
-		return nil
-	}
-	return err
-}
-
-// whenDone calls done once the store has no more to do for its commands.
-func (s *Store) whenDone(done func()) {
-	c := s.chat // a pooled store has only one
-	idle := func() bool { return !c.queue.busy() || c.read.Phase == observe.Failed && !c.queue.some(hasJob) }
-	if c.unless(idle) == nil {
-		done()
-		return
-	}
-	go func() {
-		_ = c.await(context.Background(), idle) // a closed store is done too
-		done()
-	}()
-}
-
-func hasJob(cmd *command) bool { return cmd.job != nil }
-
-// take finds or makes an entry. If coldErr is set, it returns that instead of
-// making one.
-func (p *Pool) take(key poolKey, coldErr error) (*poolEntry, error) {
+// take finds or makes an entry, which stays until it is released.
+func (p *Pool) take(key storage.Key) (*poolEntry, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.entries == nil {
 		return nil, ErrClosed
 	}
 	e := p.entries[key]
-	warm := e != nil
-	if coldErr != nil && (!warm || e.store.Snapshot().View().Position() == 0) {
-		return nil, coldErr
-	}
-	p.idle.Remove(key)
-	if !warm {
+	if e == nil {
 		opts := p.opts.Store
-		opts.SessionID = key.session
-		e = new(poolEntry)
-		e.store = open(p.client.With(e.auth.apply), &opts, pooled)
+		opts.SessionID = key.ID
+		opts.Owner = key.Owner
+		e = &poolEntry{pool: p, keys: []storage.Key{key}}
+		e.store = build(p.client.With(e.auth.apply), &opts, pooled)
+		e.store.entry = e
+		e.store.start(nil)
 		p.entries[key] = e
 	}
+	p.idle.Remove(e)
 	e.users++
 	return e, nil
 }
 
-func (p *Pool) put(key poolKey, e *poolEntry) {
+// learnSession lets the entry of a draft be found by its session too, once it has one.
+func (e *poolEntry) learnSession() {
+	p := e.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key := storage.Key{Owner: e.keys[0].Owner, ID: e.store.Snapshot().chatID}
+	if p.entries[e.keys[0]] == e && p.entries[key] == nil {
+		p.entries[key] = e
+		e.keys = append(e.keys, key)
+	}
+}
+
+// release ends a use, once the store has no more to do by itself.
+func (e *poolEntry) release() {
+	e.learnSession()
+	c := e.store.chat // a pooled store has only one
+	if c.unless(c.isDone) == nil {
+		e.pool.put(e)
+		return
+	}
+	go func() {
+		_ = c.await(context.Background(), c.isDone) // a closed store is done too
+		e.pool.put(e)
+	}()
+}
+
+func (c *chat) isDone() bool {
+	if c.keeper != nil && !c.keeper.isDone() && c.store.observers == 0 {
+		return false
+	}
+	return !c.queue.busy() || c.read.Phase == observe.Failed && !c.queue.some(hasJob)
+}
+
+func hasJob(cmd *command) bool { return cmd.job != nil }
+
+func (p *Pool) put(e *poolEntry) {
+	for _, victim := range p.makeIdle(e) {
+		_ = victim.store.close() // it has nothing left that can be saved
+	}
+}
+
+// makeIdle returns the entries that no longer fit.
+func (p *Pool) makeIdle(e *poolEntry) (evicted []*poolEntry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	e.users--
-	if e.users > 0 || p.entries[key] != e {
-		return
+	if e.users > 0 || p.entries[e.keys[0]] != e {
+		return nil
 	}
 	e.bytes = e.store.Snapshot().size()
 	p.idleBytes += e.bytes
-	p.idle.Add(key, e)
+	p.idle.Add(e, struct{}{})
 	for p.idle.Len() > 0 && (p.idle.Len() > p.opts.MaxIdle || p.idleBytes > p.opts.MaxIdleBytes) {
-		victim := key // one that cannot fit must not push the others out first
-		if e.bytes <= p.opts.MaxIdleBytes || !p.idle.Contains(key) {
+		victim := e // one that cannot fit must not push the others out first
+		if e.bytes <= p.opts.MaxIdleBytes || !p.idle.Contains(e) {
 			victim, _, _ = p.idle.GetOldest()
 		}
-		p.idle.Remove(victim)
-		p.entries[victim].store.close()
-		delete(p.entries, victim)
+		p.remove(victim)
+		evicted = append(evicted, victim)
+	}
+	return evicted
+}
+
+func (p *Pool) remove(e *poolEntry) {
+	p.idle.Remove(e)
+	for _, key := range e.keys {
+		if p.entries[key] == e {
+			delete(p.entries, key)
+		}
 	}
 }
 
@@ -212,13 +212,36 @@ func (s *Snapshot) size() int {
 	return bytes
 }
 
-// Close closes every store, also those in use.
-func (p *Pool) Close() {
+// Close closes every store, also those in use. With storage it saves them first,
+// returns an [ErrUnsaved] for each that it could not, and lets another instance pick
+// up at once those that are working.
+func (p *Pool) Close() error {
+	p.stop()
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, e := range p.entries {
-		e.store.close()
-	}
+	entries := p.entries
 	p.entries = nil
 	p.idle.Purge()
+	p.mu.Unlock()
+
+	results := make(chan error, len(entries))
+	var closing sync.WaitGroup
+	for key, e := range entries {
+		if key == e.keys[0] {
+			closing.Go(func() { results <- e.store.close() })
+		}
+	}
+	closing.Wait()
+	close(results)
+	p.adopting.Wait()
+
+	var failures []error
+	for err := range results {
+		if err != nil && !errors.Is(err, storage.ErrDeleted) {
+			failures = append(failures, err)
+		}
+	}
+	if len(entries) > 0 && len(failures) == 0 && p.HasStorage() {
+		p.giveUpLeases()
+	}
+	return errors.Join(failures...)
 }

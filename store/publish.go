@@ -19,6 +19,9 @@ func (c *chat) publish() {
 	}
 	defer c.queue.release()
 	if c.store.chat != c {
+		if c.isRetired() {
+			c.publishRetired()
+		}
 		return
 	}
 	for c.exchange() {
@@ -34,6 +37,7 @@ func (c *chat) exchange() (again bool) {
 	c.tree.Set(demand)
 	if c.queue.changed {
 		c.tree.Show(c.queue.takePending(!c.store.opts.NoOptimistic))
+		c.noteMessages()
 	}
 	earlier, now := c.tree.Take()
 	for _, state := range earlier {
@@ -49,6 +53,16 @@ func (c *chat) exchange() (again bool) {
 	}
 	c.absorb(now)
 	return again || c.queue.changed || c.demand() != demand
+}
+
+func (c *chat) noteMessages() {
+	if c.keeper == nil {
+		return
+	}
+	if c.id() == "" && c.queue.some(func(cmd *command) bool { return cmd.kind == message }) {
+		c.draftID = newDraftID()
+	}
+	c.keeper.change(prompt)
 }
 
 // pump publishes the tree's changes. It keeps its goroutine only while lines may
@@ -70,7 +84,7 @@ func (c *chat) pump() {
 func (c *chat) publishChange() (next context.Context, streaming bool) {
 	c.store.mu.Lock()
 	defer c.store.mu.Unlock()
-	if c.ctx.Err() != nil {
+	if c.ctx.Err() != nil && !c.isRetired() {
 		return nil, false
 	}
 	c.publish()
@@ -92,7 +106,9 @@ func (c *chat) absorb(now observe.State) {
 	c.read = now
 	c.read.Events = nil
 	c.cursor.StreamIndex = c.view().Position()
-	c.store.callbacks.events(now.Events)
+	if c.store.chat == c {
+		c.store.callbacks.events(now.Events)
+	}
 
 	catchingUp := now.Phase == observe.CatchingUp
 	if catchingUp && old.Phase != observe.CatchingUp {
@@ -107,6 +123,9 @@ func (c *chat) absorb(now observe.State) {
 	}
 	c.noteReadFailure()
 	c.reconcile()
+	if c.keeper != nil {
+		c.keeper.note()
+	}
 }
 
 func isCaughtUp(phase observe.Phase) bool {
@@ -176,8 +195,18 @@ func (c *chat) readFailure() error {
 // emit makes a snapshot, and lets the callbacks about it run.
 func (c *chat) emit() {
 	s := c.store
+	if s.chat != c {
+		return
+	}
+	var saved Saved
+	if c.keeper != nil {
+		saved = c.keeper.status()
+	}
 	old := s.feed.current()
 	s.feed.publish(state{
+		chatID:       c.id(),
+		saved:        saved,
+		kept:         c.keeper != nil,
 		conversation: c.read.Conversation,
 		cursor:       c.cursor,
 		err:          c.err,

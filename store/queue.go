@@ -41,6 +41,12 @@ func (q *queue) remember(cmd *command) {
 	q.byKey[cmd.key] = cmd
 }
 
+func (q *queue) forget(cmd *command) {
+	if q.byKey[cmd.key] == cmd {
+		delete(q.byKey, cmd.key)
+	}
+}
+
 // due returns the commands that can be started now.
 func (q *queue) due() (due []*command) {
 	blocked := false
@@ -82,7 +88,7 @@ func (q *queue) receipts() (ids []string) {
 func (q *queue) isAnswering(interactionID string) bool {
 	for _, cmd := range q.commands {
 		for _, answer := range cmd.answers {
-			if answer.InteractionID == interactionID {
+			if answer.InteractionID == interactionID && cmd.state != parked {
 				return true
 			}
 		}
@@ -94,10 +100,12 @@ func (q *queue) isAnswering(interactionID string) bool {
 func (q *queue) takePending(optimistic bool) (p reducer.Pending) {
 	q.changed = false
 	q.commands = slices.DeleteFunc(q.commands, func(cmd *command) bool {
-		return cmd.state == settled || !cmd.state.outstanding() && !cmd.isText()
+		return cmd.state == settled || !cmd.state.isPending() && !cmd.isText()
 	})
 	for _, cmd := range q.commands {
-		p.Answers = append(p.Answers, cmd.answers...)
+		if cmd.state != parked {
+			p.Answers = append(p.Answers, cmd.answers...)
+		}
 		shown := cmd.shown
 		shown.Status = cmd.status()
 		shown.DeliveryID = cmd.deliveryID

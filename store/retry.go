@@ -29,7 +29,7 @@ func (s *Store) Retry(ctx context.Context, messageID string) (*client.Delivery, 
 		if cmd == nil {
 			return nil, false, ErrNotRetryable
 		}
-		if cmd.state == failed && cmd.delivery != nil {
+		if cmd.state == failed && cmd.deliveryID != "" {
 			cmd.forgetReceipt()
 		}
 		return c.repeat(ctx, cmd)
@@ -81,7 +81,7 @@ func (cmd *command) forgetReceipt() {
 // repeat makes another call for a message that the store has had before.
 func (c *chat) repeat(ctx context.Context, cmd *command) (k *call, prepare bool, err error) {
 	switch {
-	case cmd.state == unresolved && cmd.delivery != nil:
+	case cmd.state == unresolved && cmd.deliveryID != "":
 		return nil, false, unknownOutcome(fmt.Errorf("%w: it is gone", client.ErrNotActive))
 	case cmd.delivery != nil:
 		k = c.join(ctx, cmd)

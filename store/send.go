@@ -97,7 +97,7 @@ func (c *chat) submit(ctx context.Context, m client.Message) (k *call, prepare b
 
 // isForgotten reports whether a command has left neither a receipt nor a message on show.
 func (cmd *command) isForgotten() bool {
-	return !cmd.isText() && !cmd.state.outstanding() && cmd.delivery == nil
+	return !cmd.isText() && !cmd.state.isPending() && cmd.delivery == nil
 }
 
 func notOpen(answer event.Answer) error {
@@ -127,7 +127,7 @@ func (cmd *command) setPrepared(of *outcome, m client.Message, err error) {
 		cmd.chat.refuse(cmd, fmt.Errorf("store: preparing the message: %w", err))
 	case err != nil:
 		cmd.answer(nil, unknownOutcome(fmt.Errorf("store: preparing the message: %w", err)))
-	case cmd.state == waiting && cmd.doubt == nil:
+	case cmd.state == waiting && cmd.doubt == nil && !cmd.final:
 		cmd.setOutgoing(m)
 		cmd.prepared = true
 	case cmd.state == waiting:

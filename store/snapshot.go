@@ -21,6 +21,9 @@ type Snapshot struct {
 type state struct {
 	conversation *reducer.Conversation
 	cursor       client.Cursor
+	chatID       string
+	saved        Saved
+	kept         bool
 	err          error
 	connection   Connection
 	gone         observe.Gone
@@ -120,17 +123,22 @@ func (s *Snapshot) ChangesSince(old *Snapshot) reducer.Changes {
 }
 
 // MarshalJSON writes eve's status, session, messages and agents, with the revision,
-// the connection, whether the session is gone, and the error's text.
-// It leaves out the view and the events.
+// the connection, whether the session is gone, how far it is saved, and the error's
+// text. It leaves out the view and the events.
 func (s *Snapshot) MarshalJSON() ([]byte, error) {
+	var saved *Saved
+	if s.kept {
+		saved = &s.saved
+	}
 	head, err := jsonout.Marshal(struct {
 		Revision   uint64        `json:"revision"`
 		Status     Status        `json:"status"`
 		Session    client.Cursor `json:"session,omitzero"`
 		Connection Connection    `json:"connection"`
 		Gone       observe.Gone  `json:"gone,omitzero"`
+		Saved      *Saved        `json:"saved,omitzero"`
 		Error      string        `json:"error,omitzero"`
-	}{Revision: s.revision, Status: s.Status(), Session: s.cursor, Connection: s.connection, Gone: s.gone, Error: textOf(s.err)})
+	}{Revision: s.revision, Status: s.Status(), Session: s.cursor, Connection: s.connection, Gone: s.gone, Saved: saved, Error: textOf(s.err)})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/evestore/evestore/client"
@@ -21,7 +22,7 @@ var (
 	ErrReplaced = errors.New("store: the session was replaced")
 
 	// ErrPooled refuses Close, NewSession and Reset on a store that a [Pool] shares.
-	// The first two do nothing, and report it to OnError.
+	// The first two also report it to OnError.
 	ErrPooled = errors.New("store: it is shared by a pool")
 
 	errNoClient = errors.New("store: it has no client")
@@ -32,11 +33,15 @@ type Store struct {
 	client    *client.Client
 	opts      Options
 	kind      kind
+	hasEvents bool // in its options
 	feed      feed
 	callbacks callbacks
+	entry     *poolEntry // nil unless it is pooled
 
-	mu        sync.Mutex // guards the rest, and everything in a chat
-	chat      *chat
+	mu   sync.Mutex // guards the rest, and everything in a chat
+	chat *chat
+	// retired are chats that NewSession has left, and that are still being kept.
+	retired   []*chat
 	follow    observe.Predicate
 	observers int
 }
@@ -50,8 +55,10 @@ const (
 	pooled
 )
 
-// New returns a store. It reads nothing yet. Without a client, it can only show
-// the events that it is given.
+// New returns a store. It asks nothing of the server yet. Without a client, it can
+// only show the events that it is given, or what storage has.
+//
+// It waits up to 2 s for storage. [Snapshot.Saved] has any error from there.
 func New(c *client.Client, opts *Options) *Store {
 	return open(c, cmp.Or(opts, &Options{}), standalone)
 }
@@ -59,12 +66,14 @@ func New(c *client.Client, opts *Options) *Store {
 func open(c *client.Client, opts *Options, k kind) *Store {
 	s := build(c, opts, k)
 	s.start(s.chat.tree.Replay(opts.Events))
+	s.awaitStored()
 	return s
 }
 
 // build makes a store that has no snapshot yet.
 func build(c *client.Client, opts *Options, k kind) *Store {
 	s := &Store{client: c, opts: *opts, kind: k}
+	s.hasEvents = len(opts.Events) > 0
 	s.opts.Events = nil
 	s.callbacks.opts = &s.opts
 	s.feed.callbacks = &s.callbacks
@@ -137,6 +146,9 @@ func (s *Store) FollowAgents(follow observe.Predicate) {
 
 // guarded makes a panic in a predicate mean no.
 func (s *Store) guarded(follow observe.Predicate) observe.Predicate {
+	if follow == nil && s.opts.Storage != nil {
+		return observe.All
+	}
 	if follow == nil {
 		return nil
 	}
@@ -180,7 +192,8 @@ func (s *Store) update(change func(*chat)) {
 }
 
 // NewSession empties the store, so that the next message starts a new session.
-// The old one goes on at the server; [Store.Reset] ends it too.
+// The old one goes on at the server; [Store.Reset] ends it too. With storage, it is
+// still followed and kept until it is quiet.
 func (s *Store) NewSession() {
 	s.update(func(c *chat) {
 		if !s.refusesAsPooled("NewSession") {
@@ -197,6 +210,11 @@ func (s *Store) replace(old *chat, commands []*command) {
 	old.end(ErrReplaced)
 	c := newChat(s, client.Cursor{})
 	s.chat = c
+	if old.keeper != nil {
+		s.retire(old)
+	} else {
+		old.tree.Close()
+	}
 	for _, cmd := range commands {
 		c.queue.add(cmd, c, nil)
 	}
@@ -206,22 +224,38 @@ func (s *Store) replace(old *chat, commands []*command) {
 }
 
 // Close stops all reading for good, interrupts calls in progress and ends every
-// Watch. The last snapshot stays readable. A store that nobody observes and that
-// is not busy with a command holds no resources, and need not be closed.
-func (s *Store) Close() {
-	refused := false
-	s.update(func(*chat) { refused = s.refusesAsPooled("Close") })
-	if !refused {
-		s.close()
+// Watch. The last snapshot stays readable.
+//
+// With storage it saves what is left, for up to 30 s, and returns an [ErrUnsaved] if
+// it cannot. Without, a store that nobody observes and that is not busy with a command
+// holds no resources, and need not be closed.
+func (s *Store) Close() error {
+	if s.kind == pooled {
+		s.update(func(*chat) { s.refusesAsPooled("Close") })
+		return ErrPooled
 	}
+	return s.close()
 }
 
-func (s *Store) close() {
+func (s *Store) close() error {
+	var chats []*chat
+	s.update(func(c *chat) {
+		c.end(ErrClosed)
+		chats = append(slices.Clone(s.retired), c)
+		for _, c := range chats {
+			c.tree.Close()
+		}
+	})
+	var err error
+	for _, c := range chats {
+		if c.keeper != nil {
+			err = errors.Join(err, c.keeper.close())
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.chat.end(ErrClosed)
-	s.chat.publish()
 	s.feed.close()
+	return err
 }
 
 // refusesAsPooled tells OnError and the Logger, for methods that return no error.

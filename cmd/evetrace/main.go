@@ -5,12 +5,16 @@
 //	evetrace -url URL [-session ID] -send TEXT send a message and show what came of it
 //	evetrace -file F                           fold a saved stream; - is standard input
 //	evetrace -archive F [-url URL]             show an archive, or resume and save it
+//	evetrace -db F                             list the chats in a database
+//	evetrace -db F -session ID                 show one of them offline
 //
-// With -json it prints the final state as one JSON object instead. A bearer token
-// comes from EVE_TOKEN. A turn that failed is shown, and is no failure of evetrace.
+// With -url or -archive, -db keeps what is read. With -json it prints the final state
+// as one JSON object instead. A bearer token comes from EVE_TOKEN. A turn that failed
+// is shown, and is no failure of evetrace.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -24,17 +28,21 @@ import (
 	"unicode"
 
 	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/storage"
+	"github.com/evestore/evestore/store"
 )
 
 type config struct {
 	url, session, file, archive string
+	db, owner                   string
 	send                        *string
 	once, json                  bool
 
-	token  string
-	stdin  io.Reader
-	stdout io.Writer
-	log    *slog.Logger
+	storage storage.Storage // nil without -db
+	token   string
+	stdin   io.Reader
+	stdout  io.Writer
+	log     *slog.Logger
 }
 
 func main() {
@@ -79,6 +87,8 @@ func (cfg *config) parse(args []string) error {
 	})
 	flags.StringVar(&cfg.file, "file", "", "fold the stream saved in this `file`; - is standard input")
 	flags.StringVar(&cfg.archive, "archive", "", "load this `file` if it exists; with -url, save back to it")
+	flags.StringVar(&cfg.db, "db", "", "keep what is read in this SQLite `file`; alone, list its chats")
+	flags.StringVar(&cfg.owner, "owner", store.LocalOwner, "the `owner` of the chats in -db")
 	flags.BoolVar(&cfg.once, "once", false, "stop when the whole tree has caught up")
 	flags.BoolVar(&cfg.json, "json", false, "print the final state as JSON instead of the tree")
 	err := flags.Parse(args)
@@ -90,25 +100,45 @@ func (cfg *config) parse(args []string) error {
 	case err != nil:
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q; to read a file, use -file", flags.Arg(0))
-	case cfg.file != "" && (cfg.url+cfg.session+cfg.archive != "" || cfg.send != nil):
-		return errors.New("-file cannot be combined with -url, -session, -send or -archive")
-	case cfg.url == "" && (cfg.send != nil || cfg.session != "" && cfg.archive == ""):
+	case cfg.file != "" && (cfg.url+cfg.archive != "" || cfg.send != nil):
+		return errors.New("-file cannot be combined with -url, -send or -archive")
+	case cfg.file != "" && (cfg.session == "") != (cfg.db == ""):
+		return errors.New("to keep a -file, give both -db and the -session that it is of")
+	case cfg.url == "" && (cfg.send != nil || cfg.session != "" && cfg.archive+cfg.db == ""):
 		return errors.New("-session and -send need -url")
 	}
 	return err
 }
 
 func (cfg *config) run(ctx context.Context) error {
+	if cfg.db == "" {
+		return cfg.show(ctx)
+	}
+	db, err := cfg.openDB(ctx)
+	if err != nil {
+		return err
+	}
+	cfg.storage = db
+	if cfg.url+cfg.session+cfg.archive == "" {
+		return cmp.Or(cfg.list(ctx), db.Close())
+	}
+	return cmp.Or(cfg.show(ctx), db.Close())
+}
+
+func (cfg *config) show(ctx context.Context) error {
 	var final *reducer.Conversation
 	var err error
 	screen := newScreen(cfg.stdout)
 	switch {
 	case cfg.file != "":
 		final, err = cfg.foldFile()
+		if err == nil && cfg.db != "" {
+			err = cfg.keep(final)
+		}
 	case cfg.url != "":
 		final, err = cfg.fromServer(ctx, screen)
-	case cfg.archive != "":
-		final, err = cfg.fromArchive()
+	case cfg.archive+cfg.db != "":
+		final, err = cfg.offline(ctx)
 	default:
 		final, err = cfg.demo(ctx, screen)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -135,6 +136,47 @@ func TestSendAndArchive(t *testing.T) {
 	SameJSON(t, "offline: value", len(offline["agents"].(Object)), 1)
 	Equal(t, "a failed read: code", evetrace(Context(t), "", "-url", server.URL, "-archive", archive).code, 1)
 	Equal(t, "a failed read: the archive", Must(os.ReadFile(archive)), saved)
+}
+
+func TestDatabase(t *testing.T) {
+	server := serve(t, evetest.Options{})
+	dir := t.TempDir()
+	db, copied, archive := filepath.Join(dir, "chats.db"), filepath.Join(dir, "copy.db"), filepath.Join(dir, "chat.archive")
+	run := func(args ...string) result { return evetrace(Context(t), "", args...) }
+	Equal(t, "a missing file", run("-db", db).code, 1)
+	Equal(t, "files", len(Must(os.ReadDir(dir))), 0)
+
+	sent := run("-db", db, "-url", server.URL, "-send", "nest say \x1b[2Jhello", "-json").json(t)
+	id := run("-db", db, "-json").json(t)["chats"].([]any)[0].(Object)["id"].(string)
+	list := run("-db", db).stdout
+	if !strings.Contains(list, id) || !strings.Contains(list, "nest say") || strings.Contains(list, "\x1b") {
+		t.Errorf("the list: %q", list)
+	}
+	Equal(t, "another owner's list", run("-db", db, "-owner", "bob", "-json").stdout, `{"chats":[]}`+"\n")
+	tree := run("-db", db, "-url", server.URL, "-session", id, "-once").stdout
+	server.Session(id).Expire()
+	gone := run("-db", db, "-url", server.URL, "-session", id, "-once")
+	Equal(t, "once it is gone", gone.stdout, tree)
+	Equal(t, "a warning", strings.Contains(gone.stderr, "no longer has the session"), true)
+	server.Close()
+
+	for _, args := range [][]string{
+		{"-db", db, "-session", id, "-once"},
+		{"-db", db, "-session", id, "-archive", archive}, // out
+		{"-db", copied, "-archive", archive},             // and in
+		{"-db", copied, "-session", id},
+	} {
+		SameJSON(t, fmt.Sprint(args), run(append(args, "-json")...).json(t)["messages"], sent["messages"])
+		Equal(t, fmt.Sprint(args)+": levels", strings.Count(run(args...).stdout, "✓ "), strings.Count(tree, "✓ "))
+	}
+	rec := Load("tool-call")
+	run("-db", db, "-session", "saved", "-file", filepath.Join(rec.Dir, "root.ndjson"), "-json").json(t)
+	SameJSON(t, "a file", run("-db", db, "-session", "saved", "-json").json(t), rec.Expected("expected.json"))
+	for cause, args := range map[string][]string{"no such chat": {"-db", db, "-session", "other"}, "damaged database": {"-db", archive}} {
+		if r := run(args...); r.code != 1 || !strings.Contains(r.stderr, cause) {
+			t.Errorf("want %q, got %+v", cause, r)
+		}
+	}
 }
 
 func TestFollowsUntilTheEndOrAnInterrupt(t *testing.T) {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 	"time"
 
@@ -17,25 +15,8 @@ import (
 	"github.com/evestore/evestore/view"
 )
 
-func (cfg *config) restore(c *client.Client, opts *store.Options) (*store.Store, error) {
-	file, err := os.Open(cfg.archive)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	s, err := store.Restore(c, file, opts)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", cfg.archive, err)
-	}
-	return s, nil
-}
-
-func (cfg *config) fromArchive() (*reducer.Conversation, error) {
-	s, err := cfg.restore(nil, &store.Options{SessionID: cfg.session})
-	if err != nil {
-		return nil, err
-	}
-	return s.Snapshot().Conversation(), nil
+func (cfg *config) options() *store.Options {
+	return &store.Options{SessionID: cfg.session, FollowAgents: observe.All, NoOptimistic: true, Storage: cfg.storage, Owner: cfg.owner}
 }
 
 func (cfg *config) open() (*store.Store, error) {
@@ -43,9 +24,10 @@ func (cfg *config) open() (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts := &store.Options{SessionID: cfg.session, FollowAgents: observe.All, NoOptimistic: true}
+	opts := cfg.options()
+	opts.Logger = cfg.log
 	if cfg.archive != "" {
-		if s, err := cfg.restore(c, opts); !errors.Is(err, fs.ErrNotExist) {
+		if s, err := store.RestoreFile(c, cfg.archive, opts); !errors.Is(err, fs.ErrNotExist) {
 			return s, err
 		}
 	}
@@ -60,20 +42,25 @@ func (cfg *config) fromServer(ctx context.Context, screen *screen) (*reducer.Con
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
 	s.Observe()
 
 	snap, err := cfg.showWhile(ctx, screen, s, func() (*store.Snapshot, error) { return cfg.await(ctx, s) })
-	if following := !cfg.once && cfg.send == nil; ctx.Err() != nil && following && store.CaughtUp(snap) {
+	following := !cfg.once && cfg.send == nil
+	_, gone := snap.Gone()
+	switch {
+	case ctx.Err() != nil && following && store.CaughtUp(snap):
 		err = nil // the usual way to stop
-	} else if err != nil {
+	case gone && cfg.db != "" && cfg.send == nil && snap.View().Position() > 0:
+		cfg.log.Warn("the server no longer has the session, so this is what was kept")
+		err = nil
+	case err != nil:
 		err = cmp.Or(context.Cause(ctx), err)
 	}
 	if cfg.archive != "" && snap.View().Position() > 0 {
 		err = cmp.Or(err, snap.SaveArchive(cfg.archive))
 	}
 	screen.footer = "session " + snap.Cursor().SessionID
-	return snap.Conversation(), err
+	return snap.Conversation(), errors.Join(err, s.Close())
 }
 
 func (cfg *config) await(ctx context.Context, s *store.Store) (*store.Snapshot, error) {

@@ -29,11 +29,14 @@ type Archive struct {
 
 // A Session is one stream. Read fills in Text; Write takes Lines if it is set.
 type Session struct {
-	Path     []string    `json:"path"`
-	Key      string      `json:"key,omitzero"`
-	Position int         `json:"position"`
-	Lines    io.WriterTo `json:"-"`
-	Text     []byte      `json:"-"`
+	Path     []string `json:"path"`
+	Key      string   `json:"key,omitzero"`
+	Position int      `json:"position"`
+	Gap      string   `json:"gap,omitzero"`
+	// Unchecked means that the writer does not know whether there is a gap.
+	Unchecked bool        `json:"-"`
+	Lines     io.WriterTo `json:"-"`
+	Text      []byte      `json:"-"`
 }
 
 // A record frames the streams. No stored line has a string named $eve, so none

@@ -4,40 +4,68 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"sync"
+	"strings"
 )
-
-// saving keeps two saves of one session from each merging with the same old file.
-var saving [64]sync.Mutex
 
 // Save merges the archive with the one in a file, and replaces that atomically.
 func (a Archive) Save(path string) error {
-	mu := &saving[crc32.ChecksumIEEE([]byte(a.SessionID))%uint32(len(saving))]
-	mu.Lock()
-	defer mu.Unlock()
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	dir := filepath.Dir(path)
+	hidden := "." + filepath.Base(path) + "."
+	// Without it, two saves could each merge with the same old file.
+	unlock, err := lock(filepath.Join(dir, hidden+"lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
 	old, err := readFile(path, a.SessionID)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s was left as it is: %w", path, err)
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	removeLeftovers(dir, hidden)
+	temp, err := os.CreateTemp(dir, hidden+"*")
 	if err != nil {
 		return err
 	}
-	if err = cmp.Or(a.merge(old).Write(temp), temp.Sync(), temp.Close()); err == nil {
+	err = cmp.Or(a.merge(old).Write(temp), temp.Sync(), temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(temp.Name()))
 	}
-	return nil
+	return syncDir(dir)
+}
+
+// removeLeftovers removes the copies that killed saves were writing.
+func removeLeftovers(dir, prefix string) {
+	entries, _ := os.ReadDir(dir) // the save needs none of this
+	for _, entry := range entries {
+		suffix, ok := strings.CutPrefix(entry.Name(), prefix)
+		if ok && suffix != "" && strings.Trim(suffix, "0123456789") == "" {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// syncDir makes a rename outlast a power cut. Windows has no such call.
+func syncDir(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(dir.Sync(), dir.Close())
 }
 
 func readFile(path, sessionID string) (Archive, error) {
@@ -63,10 +91,14 @@ func (a Archive) merge(old Archive) Archive {
 		at[name(s)] = i
 	}
 	for _, s := range old.Sessions {
-		if i, ok := at[name(s)]; !ok {
+		i, ok := at[name(s)]
+		switch {
+		case !ok:
 			a.Sessions = append(a.Sessions, s)
-		} else if s.Position > a.Sessions[i].Position {
+		case s.Position > a.Sessions[i].Position:
 			a.Sessions[i] = s
+		case s.Position == a.Sessions[i].Position && a.Sessions[i].Unchecked:
+			a.Sessions[i].Gap = s.Gap
 		}
 	}
 	return a

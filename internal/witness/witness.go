@@ -17,6 +17,8 @@ type Witness struct {
 	Await func(ctx context.Context, deliveryID string) *Account
 	// NewKey means that the message's idempotency key has never been sent.
 	NewKey bool
+	// InDoubt means that the message may have run, so it must not go without its key.
+	InDoubt bool
 }
 
 // An Account is what a store has read of a delivery.

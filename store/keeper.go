@@ -1,0 +1,217 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/evestore/evestore/internal/pace"
+	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/storage"
+)
+
+// A keeper keeps one chat in storage. Under the store's lock it only counts changes
+// and sets a timer. The work is done in passes, one at a time and outside the lock:
+//
+//	load, if asked ─▶ capture ─▶ survey ─▶ write what storage lacks
+//
+// What is not yet saved is in the chat's own history, so an outage needs no buffer.
+type keeper struct {
+	chat *chat
+	ctx  context.Context
+	stop context.CancelFunc
+
+	// Only a pass uses these two.
+	ledger ledger
+	survey survey
+
+	// The store's lock guards the rest.
+	timer   *time.Timer
+	alarm   time.Time // when timer fires; zero if it is not set
+	urgency urgency
+	// begun and ended count the passes.
+	begun, ended int
+	endedAt      time.Time
+
+	noted noted
+	// changes counts what there is to save. The others are its value as of the last
+	// survey and the last write.
+	changes, surveyed, saved int
+	// revision is the stored chat's, as far as this keeper has seen all before it.
+	revision int64
+	position int // of the root in storage
+	backlog  backlog
+	messages map[string]messageMark
+	// needsLoad means that storage may have what the chat lacks.
+	needsLoad bool
+	// imports means that the chat comes from an archive, and is yet to be written.
+	imports bool
+
+	err      error
+	failures int
+	retryAt  time.Time
+
+	attendance attendance
+}
+
+// An urgency is how soon a change is written.
+type urgency int
+
+const (
+	routine urgency = iota
+	// prompt is for what a list shows, and for messages.
+	prompt
+	// awaited has a caller waiting.
+	awaited
+)
+
+const (
+	routinePause = time.Second
+	promptPause  = 50 * time.Millisecond
+)
+
+// noted is what the keeper last saw of the chat.
+type noted struct {
+	conversation *reducer.Conversation
+	standing
+}
+
+// A standing is the part of a chat's state whose changes are written promptly.
+type standing struct {
+	sessionID string
+	turnID    string
+	gone      observe.GoneReason
+	over      bool
+	treeRead  bool
+}
+
+func newKeeper(c *chat) *keeper {
+	k := &keeper{chat: c, needsLoad: c.id() != "", messages: map[string]messageMark{}}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	k.ctx = ctx
+	k.stop = func() { cancel(ErrClosed) }
+	return k
+}
+
+// note follows every change of the chat.
+func (k *keeper) note() {
+	c := k.chat
+	turn, _ := c.view().ActiveTurn()
+	now := noted{conversation: c.read.Conversation}
+	now.standing = standing{
+		sessionID: c.cursor.SessionID,
+		turnID:    turn.TurnID,
+		gone:      c.read.Gone.Reason,
+		over:      c.read.Over,
+		treeRead:  c.treeIsRead(),
+	}
+	switch {
+	case now == k.noted:
+	case now.standing != k.noted.standing || now.over:
+		k.change(prompt)
+	default:
+		k.change(routine)
+	}
+	k.noted = now
+	k.reconsider()
+	k.plan()
+}
+
+func (k *keeper) change(u urgency) {
+	k.changes++
+	k.urgency = max(k.urgency, u)
+}
+
+func (k *keeper) hasWork() bool { return k.saved < k.changes || k.needsLoad }
+
+// halted reports whether storage has refused the chat for good.
+func (k *keeper) halted() bool { return k.err != nil && isFinal(k.err) }
+
+func isFinal(err error) bool {
+	return errors.Is(err, storage.ErrDeleted) || errors.Is(err, storage.ErrDamaged) ||
+		errors.Is(err, storage.ErrVersion) || errors.Is(err, storage.ErrInvalid)
+}
+
+// due returns when the next pass is, if there is to be one.
+func (k *keeper) due() (time.Time, bool) {
+	switch {
+	case k.ctx.Err() != nil || k.begun > k.ended:
+		return time.Time{}, false
+	case k.urgency == awaited:
+		return k.endedAt, true
+	case k.halted():
+		return time.Time{}, false
+	case k.err != nil:
+		return k.retryAt, true
+	case k.hasWork() && k.urgency == prompt:
+		return k.endedAt.Add(promptPause), true
+	case k.hasWork(), k.attendance.busy == closing, k.chat.queue.some(isElsewhere):
+		return k.endedAt.Add(routinePause), true
+	}
+	return time.Time{}, false
+}
+
+func (k *keeper) plan() {
+	due, ok := k.due()
+	if !ok || k.timer != nil && !due.Before(k.alarm) {
+		return
+	}
+	if k.timer != nil && !k.timer.Stop() {
+		return // the pass is about to begin
+	}
+	k.alarm = due
+	k.timer = time.AfterFunc(time.Until(due), k.pass)
+}
+
+// finishPass records how a pass ended.
+func (k *keeper) finishPass(err error) {
+	k.ended++
+	k.endedAt = time.Now()
+	if err != nil && (k.err == nil || isFinal(err) && !k.halted()) && k.ctx.Err() == nil {
+		k.chat.store.callbacks.error(err)
+		k.chat.store.callbacks.warn(err)
+	}
+	k.err = err
+	if err == nil {
+		k.failures = 0
+		return
+	}
+	k.failures++
+	k.retryAt = k.endedAt.Add(pace.Backoff(k.failures, 250*time.Millisecond, 5*time.Second))
+}
+
+// flush returns once all that the chat has now is saved, or an attempt at that has failed.
+func (k *keeper) flush(ctx context.Context) error {
+	wanted := 0
+	k.chat.update(func() {
+		k.chat.exchange()
+		if k.hasWork() {
+			wanted = k.begun + 1
+			k.urgency = awaited
+		}
+	})
+	var err error
+	waitErr := k.chat.awaitWithin(ctx, k.ctx, func() bool {
+		err = k.err
+		return k.ended >= wanted
+	})
+	if waitErr != nil {
+		return waitErr
+	}
+	return err
+}
+
+// writeAheadPatience is how long a command waits for storage.
+const writeAheadPatience = time.Second
+
+// writeAhead saves what a crash just after the next request must not lose. Storage
+// that is failing or slow does not hold the request up.
+func (k *keeper) writeAhead(ctx context.Context) {
+	if k.chat.store.Snapshot().saved.Err != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeAheadPatience)
+	defer cancel()
+	_ = k.flush(ctx) // the snapshot shows it
+}

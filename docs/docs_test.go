@@ -51,13 +51,15 @@ var (
 	session    *client.Session
 	s          *store.Store
 	snap, last *store.Snapshot
+	pool       *store.Pool
 	t          *testing.T
 	url, token, id, user, task string
 )
 func draw(...any) {}
+func tokenFor(owner string) string { return "" }
 `
 
-var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http"}
+var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http", "database/sql"}
 
 func TestSnippetsCompile(t *testing.T) {
 	var code strings.Builder
@@ -73,7 +75,7 @@ func TestSnippetsCompile(t *testing.T) {
 		}
 	}
 	source := "package main\n"
-	for name := range strings.FieldsSeq("event view reducer client observe store trace patch evetest") {
+	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest") {
 		imports = append(imports, "github.com/evestore/evestore/"+name)
 	}
 	for _, name := range imports {

@@ -209,11 +209,8 @@ func (u update) nextKey(p *placeholder) int64 {
 		return pendingKeys + u.placeholders.count
 	}
 	place := int64(len(u.layout.chain))
-	switch turn := u.layout.turns[p.FailedAfter.Value]; {
-	case p.FailedAfter == event.Some(""):
-		place = 0
-	case turn != nil && turn.place > 0:
-		place = turn.place
+	if p.FailedAfter.Valid { // one that has left the conversation has place 0
+		place = fold.Value(u.layout.turns[p.FailedAfter.Value]).place
 	}
 	return place<<slotBits | failedSlots + u.placeholders.count
 }

@@ -10,8 +10,9 @@ import (
 
 // A DB is the [Storage] on database/sql. Its tables' names begin with "evestore_".
 type DB struct {
-	db      *sql.DB
-	dialect *dialect
+	db       *sql.DB
+	dialect  *dialect
+	prepared *statements
 	// Thousands of chats may write at once, and must not each take a connection.
 	readers, writers chan struct{}
 	// damage is set once the database itself has reported some. Nothing is written then.
@@ -37,42 +38,14 @@ func open(ctx context.Context, db *sql.DB, dialect *dialect) (*DB, error) {
 	if err := d.setUp(ctx); err != nil {
 		return nil, err
 	}
+	if dialect.inProcess {
+		d.prepared = &statements{byQuery: map[string]*sql.Stmt{}}
+	}
 	return d, nil
 }
 
 // Close closes the [sql.DB]. Close the stores and pools that use it first.
 func (d *DB) Close() error { return d.db.Close() }
-
-// A transaction carries its context, which all its statements share.
-type transaction struct {
-	*dialect
-	ctx context.Context
-	tx  *sql.Tx
-}
-
-func (t transaction) exec(query string, args ...any) error {
-	_, err := t.tx.ExecContext(t.ctx, query, args...)
-	return err
-}
-
-func (t transaction) row(query string, args ...any) *sql.Row {
-	return t.tx.QueryRowContext(t.ctx, query, args...)
-}
-
-// rows calls scan for each row of a query.
-func (t transaction) rows(scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := t.tx.QueryContext(t.ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
 
 func (d *DB) view(ctx context.Context, work func(transaction) error) error {
 	return d.transact(ctx, d.readers, &d.dialect.reading, work)
@@ -92,12 +65,17 @@ func (d *DB) transact(ctx context.Context, turns chan struct{}, opts *sql.TxOpti
 	case <-ctx.Done():
 		return d.explain(ctx.Err())
 	}
+	d.prepared.prepare(ctx, d.db)
 	tx, err := d.db.BeginTx(ctx, opts)
 	if err != nil {
 		return d.explain(err)
 	}
 	defer func() { _ = tx.Rollback() }() // it does nothing after a commit
-	err = work(transaction{dialect: d.dialect, ctx: ctx, tx: tx})
+	if d.dialect.inProcess {
+		// No statement waits, and the driver would give each a goroutine to watch ctx.
+		ctx = context.WithoutCancel(ctx)
+	}
+	err = work(transaction{dialect: d.dialect, ctx: ctx, tx: tx, prepared: d.prepared})
 	if err != nil {
 		return d.explain(err)
 	}

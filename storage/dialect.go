@@ -19,15 +19,17 @@ type dialect struct {
 
 	reading, writing sql.TxOptions
 	writers          int
+	inProcess        bool
 	isDamage         func(error) bool
 }
 
 var sqlite = dialect{
-	types:    strings.NewReplacer("{serial}", "INTEGER PRIMARY KEY", "{bytes}", "BLOB"),
-	tables:   `SELECT name FROM sqlite_schema WHERE type = 'table'`,
-	reading:  sql.TxOptions{ReadOnly: true},
-	writers:  1,
-	isDamage: isSQLiteDamage,
+	types:     strings.NewReplacer("{serial}", "INTEGER PRIMARY KEY", "{bytes}", "BLOB"),
+	tables:    `SELECT name FROM sqlite_schema WHERE type = 'table'`,
+	reading:   sql.TxOptions{ReadOnly: true},
+	writers:   1,
+	inProcess: true,
+	isDamage:  isSQLiteDamage,
 }
 
 var postgres = dialect{

@@ -30,18 +30,18 @@ const (
 const selectChats = `SELECT number, id, state, replaced_by, revision, title, active_at, working, needs_answer, ended,
 	holder, held_until FROM evestore_chats `
 
-func scanChat(scan func(...any) error) (chatRow, error) {
-	var c chatRow
+func (c *chatRow) scan(row *sql.Rows) error {
 	var activeAt int64
-	err := scan(&c.number, &c.ID, &c.state, &c.replacedBy, &c.Revision, &c.Title, &activeAt,
+	err := row.Scan(&c.number, &c.ID, &c.state, &c.replacedBy, &c.Revision, &c.Title, &activeAt,
 		&c.Working, &c.NeedsAnswer, &c.Ended, &c.holder, &c.heldUntil)
 	c.ActiveAt = time.UnixMilli(activeAt).UTC()
-	return c, err
+	return err
 }
 
 // chatAt returns the key's own row. lock is "" or the dialect's forUpdate.
 func (t transaction) chatAt(key Key, lock string) (chatRow, error) {
-	c, err := scanChat(t.row(selectChats+`WHERE owner = $1 AND id = $2`+lock, key.Owner, key.ID).Scan)
+	var c chatRow
+	err := t.row(c.scan, selectChats+`WHERE owner = $1 AND id = $2`+lock, key.Owner, key.ID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return c, ErrNotFound
 	}
@@ -102,7 +102,7 @@ func (d *DB) List(ctx context.Context, owner string, opts ListOptions) (Page, er
 			page.Next = fmt.Sprintf(placeFormat, last.ActiveAt.UnixMilli(), last.number)
 			return nil
 		}
-		last, err = scanChat(row.Scan)
+		err = last.scan(row)
 		page.Chats = append(page.Chats, last.Chat)
 		return err
 	}

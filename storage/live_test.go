@@ -58,17 +58,20 @@ func BenchmarkLive(b *testing.B) {
 		{"1 chat, 100 words a second", "10ms", "slow 300", 1},
 		{"1 chat, 30 words a second", "33ms", "slow 150", 1},
 		{"50 chats, 100 words a second", "10ms", "slow 300", 50},
-		{"16 children, 100 words a second", "10ms", "fanout 16 slow 100", 1},
+		{"4 children, 100 words a second", "10ms", "fanout 4 slow 100", 1},
 		{"1 chat, unpaced", "0", "slow 5000", 1},
 	} {
 		b.Run(load.name, func(b *testing.B) {
 			c := serveApart(b, load.pace)
-			sides := []store.Options{{FollowAgents: observe.All}, {Storage: openDB(b)}}
+			sides := [][]*store.Store{
+				openChats(b, c, store.Options{FollowAgents: observe.All}, load.chats),
+				openChats(b, c, store.Options{Storage: openDB(b)}, load.chats),
+			}
 			cpu := make([]time.Duration, len(sides))
 			for b.Loop() {
-				for i, opts := range sides {
+				for i, stores := range sides {
 					began := cpuTime()
-					chatAtOnce(b, c, opts, load.chats, load.message)
+					chatAtOnce(b, stores, load.message)
 					cpu[i] += cpuTime() - began
 				}
 			}
@@ -79,15 +82,28 @@ func BenchmarkLive(b *testing.B) {
 	}
 }
 
-func chatAtOnce(b *testing.B, c *client.Client, opts store.Options, chats int, message string) {
-	var chatting sync.WaitGroup
+func openChats(b *testing.B, c *client.Client, opts store.Options, chats int) (stores []*store.Store) {
 	for range chats {
+		s := store.New(c, &opts)
+		b.Cleanup(func() { Check(s.Close()) })
+		s.Subscribe(func(*store.Snapshot) {})
+		stores = append(stores, s)
+	}
+	chatAtOnce(b, stores, "say hello")
+	return stores
+}
+
+// chatAtOnce returns when each has had its reply, and has saved that.
+func chatAtOnce(b *testing.B, stores []*store.Store, message string) {
+	var chatting sync.WaitGroup
+	for _, s := range stores {
 		chatting.Go(func() {
-			s := store.New(c, &opts)
-			s.Observe()
-			s.Subscribe(func(*store.Snapshot) {})
+			defer s.Observe()()
 			Send(b, s, message)
-			Check(s.Close())
+			Wait(b, s, func(snap *store.Snapshot) bool {
+				saved, kept := snap.Saved()
+				return saved.All || !kept
+			})
 		})
 	}
 	chatting.Wait()

@@ -35,7 +35,8 @@ func (d *DB) Read(ctx context.Context, key Key, have func(path []string) int) (*
 func (t transaction) readStreams(chat int64, have func(path []string) int) ([]Stream, error) {
 	var rows []streamRow
 	err := t.rows(func(row *sql.Rows) error {
-		s, err := scanStream(row.Scan)
+		var s streamRow
+		err := s.scan(row)
 		rows = append(rows, s)
 		return err
 	}, selectStreams+`WHERE chat = $1`, chat)

@@ -79,7 +79,7 @@ func (t transaction) missingTables() ([]string, error) {
 
 func (t transaction) checkVersion() error {
 	var found int
-	err := t.row(`SELECT version FROM evestore_schema`).Scan(&found)
+	err := t.row(func(row *sql.Rows) error { return row.Scan(&found) }, `SELECT version FROM evestore_schema`)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return fmt.Errorf("%w: it has no version", ErrDamaged)

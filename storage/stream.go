@@ -23,18 +23,17 @@ type streamRow struct {
 
 const selectStreams = `SELECT chat, id, path, observation_key, position, gap, previews, size FROM evestore_streams `
 
-func scanStream(scan func(...any) error) (streamRow, error) {
-	var s streamRow
+func (s *streamRow) scan(row *sql.Rows) error {
 	var path, previews []byte
-	err := scan(&s.chat, &s.id, &path, &s.Key, &s.Position, &s.Gap, &previews, &s.size)
+	err := row.Scan(&s.chat, &s.id, &path, &s.Key, &s.Position, &s.Gap, &previews, &s.size)
 	if err != nil {
-		return s, err
+		return err
 	}
 	err = errors.Join(json.Unmarshal(path, &s.Path), json.Unmarshal(previews, &s.Previews))
 	if err != nil {
-		return s, fmt.Errorf("%w: %w", ErrDamaged, err)
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return s, nil
+	return nil
 }
 
 func jsonArray[T string | int](values []T) string {
@@ -67,11 +66,9 @@ func (c Chunk) from(position int) Chunk {
 func (t transaction) writeStream(chat int64, s Stream) (stale bool, err error) {
 	path := jsonArray(s.Path)
 	id := streamID(path)
-	stored, err := scanStream(t.row(selectStreams+`WHERE chat = $1 AND id = $2`, chat, id).Scan)
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		stored = streamRow{chat: chat, id: id}
-	case err != nil:
+	stored := streamRow{chat: chat, id: id}
+	err = t.row(stored.scan, selectStreams+`WHERE chat = $1 AND id = $2`, chat, id)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return false, err
 	}
 	if stored.Position < s.From {

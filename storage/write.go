@@ -94,6 +94,7 @@ func (t transaction) replace(draft, c chatRow) error {
 }
 
 func (t transaction) write(c chatRow, batch *Batch) error {
+	old := c
 	for i, stream := range batch.Streams {
 		stale, err := t.writeStream(c.number, stream)
 		if err != nil {
@@ -105,6 +106,10 @@ func (t transaction) write(c chatRow, batch *Batch) error {
 	}
 	if err := t.writeMessages(c.number, batch); err != nil {
 		return err
+	}
+	if c.Summary == old.Summary && c.holder == old.holder && c.state == listed && batch.Replaces == "" {
+		// This leaves the indexes alone.
+		return t.exec(`UPDATE evestore_chats SET revision = $2, held_until = $3 WHERE number = $1`, c.number, c.Revision, c.heldUntil)
 	}
 	return t.exec(`UPDATE evestore_chats SET state = 'listed', revision = $2, title = $3, active_at = $4,
 		working = $5, needs_answer = $6, ended = $7, holder = $8, held_until = $9 WHERE number = $1`,

@@ -94,6 +94,8 @@ type command struct {
 	// Of one that was found in storage. final has been through PrepareSend, and
 	// personal needs a caller's credentials.
 	final, personal bool
+	// order rises as commands are queued and as they fail, which is how they show.
+	order int
 	// doubt is the error that left it unconfirmed.
 	doubt error
 }
@@ -151,6 +153,7 @@ func (cmd *command) enter(state commandState) {
 	if state == failed {
 		turn, _ := cmd.chat.view().LatestTurn()
 		cmd.shown.FailedAfter = event.Some(turn.TurnID)
+		cmd.chat.queue.number(cmd)
 	}
 	if state == settled {
 		cmd.shown.Parts = nil

@@ -27,9 +27,11 @@ type keeper struct {
 	survey survey
 
 	// The store's lock guards the rest.
-	timer   *time.Timer
-	alarm   time.Time // when timer fires; zero if it is not set
+	timer *time.Timer
+	alarm time.Time // when timer fires; zero if it is not set
+	// urgency and dueAt are of what has changed since the last pass began.
 	urgency urgency
+	dueAt   time.Time
 	// begun and ended count the passes.
 	begun, ended int
 	endedAt      time.Time
@@ -59,16 +61,20 @@ type keeper struct {
 type urgency int
 
 const (
-	routine urgency = iota
+	unasked urgency = iota
+	routine
 	// prompt is for what a list shows, and for messages.
 	prompt
 	// awaited has a caller waiting.
 	awaited
 )
 
+// How long a change waits for others to go with it.
 const (
-	routinePause = time.Second
-	promptPause  = 50 * time.Millisecond
+	routinePause = 2 * time.Second
+	promptPause  = 100 * time.Millisecond
+	// checkPause is between passes that only look.
+	checkPause = time.Second
 )
 
 // noted is what the keeper last saw of the chat.
@@ -108,6 +114,8 @@ func (k *keeper) note() {
 	}
 	switch {
 	case now == k.noted:
+	case now.sessionID != k.noted.sessionID && c.origin == observe.Created:
+		k.change(awaited) // nothing else could find the session again
 	case now.standing != k.noted.standing || now.over:
 		k.change(prompt)
 	default:
@@ -120,7 +128,18 @@ func (k *keeper) note() {
 
 func (k *keeper) change(u urgency) {
 	k.changes++
-	k.urgency = max(k.urgency, u)
+	k.hurry(u)
+}
+
+func (k *keeper) hurry(u urgency) {
+	if u <= k.urgency {
+		return
+	}
+	k.urgency = u
+	dueAt := time.Now().Add([...]time.Duration{routine: routinePause, prompt: promptPause, awaited: 0}[u])
+	if k.dueAt.IsZero() || dueAt.Before(k.dueAt) {
+		k.dueAt = dueAt
+	}
 }
 
 func (k *keeper) hasWork() bool { return k.saved < k.changes || k.needsLoad }
@@ -139,15 +158,15 @@ func (k *keeper) due() (time.Time, bool) {
 	case k.ctx.Err() != nil || k.begun > k.ended:
 		return time.Time{}, false
 	case k.urgency == awaited:
-		return k.endedAt, true
+		return k.dueAt, true
 	case k.halted():
 		return time.Time{}, false
 	case k.err != nil:
 		return k.retryAt, true
-	case k.hasWork() && k.urgency == prompt:
-		return k.endedAt.Add(promptPause), true
+	case k.urgency != unasked:
+		return k.dueAt, true
 	case k.hasWork(), k.attendance.busy == closing, k.chat.queue.some(isElsewhere):
-		return k.endedAt.Add(routinePause), true
+		return k.endedAt.Add(checkPause), true
 	}
 	return time.Time{}, false
 }
@@ -188,7 +207,7 @@ func (k *keeper) flush(ctx context.Context) error {
 		k.chat.exchange()
 		if k.hasWork() {
 			wanted = k.begun + 1
-			k.urgency = awaited
+			k.hurry(awaited)
 		}
 	})
 	var err error

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -53,6 +54,7 @@ type messageMark struct {
 	Prepared bool `json:"prepared,omitzero"`
 	// Creates means that it may have created a session.
 	Creates bool `json:"creates,omitzero"`
+	Order   int  `json:"order"`
 }
 
 type storedState string
@@ -85,7 +87,7 @@ func newDraftID() string { return draftPrefix + strings.ToLower(rand.Text()) }
 func isElsewhere(cmd *command) bool { return cmd.state == elsewhere }
 
 func (c *chat) markOf(cmd *command) messageMark {
-	mark := messageMark{Key: cmd.key, DeliveryID: cmd.deliveryID, Prepared: cmd.prepared || cmd.final, Creates: cmd.viaCreate}
+	mark := messageMark{Key: cmd.key, DeliveryID: cmd.deliveryID, Prepared: cmd.prepared || cmd.final, Creates: cmd.viaCreate, Order: cmd.order}
 	switch cmd.state {
 	case waiting, sending, unconfirmed, elsewhere:
 		mark.State = storedSending
@@ -197,7 +199,7 @@ func (k *keeper) recordMessages(o outbox) {
 	}
 }
 
-// decodeMessages returns them in the order in which they were sent.
+// decodeMessages returns them in the order in which they show.
 func decodeMessages(stored []storage.Message) ([]storedMessage, error) {
 	messages := make([]storedMessage, len(stored))
 	for i, m := range stored {
@@ -206,7 +208,7 @@ func decodeMessages(stored []storage.Message) ([]storedMessage, error) {
 			return nil, fmt.Errorf("%w: a message: %w", storage.ErrDamaged, err)
 		}
 	}
-	slices.SortStableFunc(messages, func(a, b storedMessage) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(messages, func(a, b storedMessage) int { return cmp.Or(cmp.Compare(a.Order, b.Order), a.Time.Compare(b.Time)) })
 	return messages, nil
 }
 

@@ -36,7 +36,8 @@ func (k *keeper) pass() {
 	k.chat.update(func() {
 		k.timer = nil
 		k.begun++
-		k.urgency = routine
+		k.urgency = unasked
+		k.dueAt = time.Time{}
 		// Only storage says what becomes of another instance's message.
 		loads = k.needsLoad || k.chat.queue.some(isElsewhere)
 		if k.halted() {
@@ -135,7 +136,13 @@ func (k *keeper) capture() capture {
 func (k *keeper) save(loadErr error) error {
 	c := k.chat
 	var now capture
-	c.update(func() { now = k.capture() })
+	c.update(func() {
+		now = k.capture()
+		if !k.needsLoad && k.urgency != awaited {
+			k.urgency = unasked
+			k.dueAt = time.Time{}
+		}
+	})
 	k.survey.update(&now)
 	batch, err := k.ledger.batch(&now, &k.survey)
 	c.update(func() {
@@ -199,7 +206,7 @@ func (k *keeper) recordWrite(now *capture, batch *storage.Batch, revision int64)
 	hasGap := slices.ContainsFunc(batch.Streams, func(s storage.Stream) bool { return s.Gap != "" })
 	if hasGap || !batch.Unfinished || isDraft(now.key.ID) {
 		k.needsLoad = true
-		k.urgency = max(k.urgency, prompt)
+		k.hurry(prompt)
 	}
 }
 

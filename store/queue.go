@@ -13,14 +13,16 @@ type queue struct {
 	// byKey has the messages whose callers gave a key, also when they have settled.
 	byKey map[string]*command
 	// changed means that the tree has yet to be told what is pending.
-	changed  bool
-	answered []*outcome
+	changed   bool
+	answered  []*outcome
+	lastOrder int
 }
 
 // add puts a command last or, if it is made while another is being prepared, before
 // that one, which is waiting for it.
 func (q *queue) add(cmd *command, c *chat, before *command) {
 	cmd.chat = c
+	q.number(cmd)
 	q.remove(cmd)
 	at := len(q.commands)
 	if i := slices.Index(q.commands, before); i >= 0 && !before.prepared && before.state == waiting {
@@ -28,6 +30,11 @@ func (q *queue) add(cmd *command, c *chat, before *command) {
 	}
 	q.commands = slices.Insert(q.commands, at, cmd)
 	q.changed = true
+}
+
+func (q *queue) number(cmd *command) {
+	q.lastOrder++
+	cmd.order = q.lastOrder
 }
 
 func (q *queue) remove(cmd *command) {

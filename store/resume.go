@@ -68,6 +68,8 @@ func (c *chat) restoreMessage(m storedMessage) *command {
 		cmd.doubt = errStored
 		cmd.enter(parked)
 	}
+	cmd.order = m.Order
+	c.queue.lastOrder = max(c.queue.lastOrder, m.Order)
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"flag"
 	"fmt"
@@ -20,6 +21,8 @@ import (
 	"github.com/evestore/evestore/evetest"
 	. "github.com/evestore/evestore/internal/fixture"
 	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/storage"
+	_ "github.com/evestore/evestore/storage/sqlite"
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/view"
 )
@@ -251,9 +254,13 @@ func (s *storm) run() {
 	})
 	c := Must(client.New(server.URL, &client.Options{HTTPClient: &http.Client{Transport: s.roundTrip(server.HTTPClient().Transport)}}))
 	Must(c.Health(t.Context()))
-	s.store = store.New(c, &store.Options{PrepareSend: s.prepare})
+	opts := store.Options{PrepareSend: s.prepare}
+	if s.oneIn(4) {
+		opts.Storage = s.unsteadyStorage()
+	}
+	s.store = store.New(c, &opts)
 	defer time.Sleep(time.Minute) // for delayed replies
-	defer s.store.Close()
+	defer func() { Check(s.store.Close()) }()
 	s.store.Subscribe(s.checkSnapshot)
 	s.release = s.store.Observe()
 
@@ -286,6 +293,51 @@ func (s *storm) run() {
 	if _, waits := s.store.Snapshot().View().ActiveTurn(); !waits {
 		Equal(t, "status at the end", s.store.Snapshot().Status(), store.Idle)
 	}
+	if opts.Storage != nil {
+		opts.SessionID = s.store.Snapshot().ChatID()
+		reopened := store.New(nil, &opts)
+		Check(reopened.Close())
+		Equal(t, "reopened", settledTexts(reopened.Snapshot()), settledTexts(s.store.Snapshot()))
+	}
+}
+
+// settledTexts sorts unsent messages that are neighbours. A clear or a retry can
+// change their order.
+func settledTexts(snap *store.Snapshot) []string {
+	texts := Texts(snap.Conversation())
+	from := 0
+	for i, text := range texts {
+		if !strings.HasPrefix(text, "user: ") || !strings.HasSuffix(text, ")") {
+			from = i + 1
+		}
+		slices.Sort(texts[from : i+1])
+	}
+	return texts
+}
+
+// unsteady is a storage whose writes are slow, fail, or only seem to.
+type unsteady struct {
+	storage.Storage
+	storm *storm
+}
+
+func (s *storm) unsteadyStorage() storage.Storage {
+	db := Must(sql.Open("sqlite", ":memory:"))
+	db.SetMaxOpenConns(1)
+	s.t.Cleanup(func() { Check(db.Close()) })
+	return unsteady{Storage: Must(storage.SQLite(s.t.Context(), db)), storm: s}
+}
+
+func (u unsteady) Write(ctx context.Context, key storage.Key, batch *storage.Batch) (int64, error) {
+	s := u.storm
+	if s.calm.Load() || !s.oneIn(4) {
+		return u.Storage.Write(ctx, key, batch)
+	}
+	time.Sleep(s.upTo(3 * time.Second))
+	if s.oneIn(2) {
+		Must(u.Storage.Write(ctx, key, batch))
+	}
+	return 0, errors.New("not now")
 }
 
 func TestStormOfCommands(t *testing.T) {

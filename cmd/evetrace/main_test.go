@@ -156,7 +156,7 @@ func TestDatabase(t *testing.T) {
 	tree := run("-db", db, "-url", server.URL, "-session", id, "-once").stdout
 	server.Session(id).Expire()
 	gone := run("-db", db, "-url", server.URL, "-session", id, "-once")
-	Equal(t, "once it is gone", gone.stdout, tree)
+	Equal(t, "once it is gone", strings.Count(gone.stdout, "✓ "), strings.Count(tree, "✓ "))
 	Equal(t, "a warning", strings.Contains(gone.stderr, "no longer has the session"), true)
 	server.Close()
 

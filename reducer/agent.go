@@ -1,10 +1,12 @@
 package reducer
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/fold"
 )
 
 // An Agent is a child session, as its parent links to it.
@@ -15,6 +17,8 @@ type Agent struct {
 	Owner                  event.Ref
 	CallID, TurnID, TaskID string
 	Observation            Observation
+	// Number counts the session's children from 1, in the order they were opened.
+	Number int
 }
 
 // An Observation is what a reader knows of a child session.
@@ -72,7 +76,16 @@ func (c *Conversation) agentAt(i int) (Agent, bool) {
 		return Agent{}, false
 	}
 	row := children.At(i)
-	return Agent{row.ID, row.Name, row.Owner, row.Owner.IDOf(event.RefCall), row.TurnID, row.TaskID, c.observation(i)}, true
+	return Agent{
+		SessionID:   row.ID,
+		Name:        row.Name,
+		Owner:       row.Owner,
+		CallID:      row.Owner.IDOf(event.RefCall),
+		TurnID:      row.TurnID,
+		TaskID:      row.TaskID,
+		Observation: c.observation(i),
+		Number:      i + 1,
+	}, true
 }
 
 func (c *Conversation) observation(i int) Observation {
@@ -97,6 +110,31 @@ func (c *Conversation) Agents() iter.Seq[Agent] {
 			}
 		}
 	}
+}
+
+// Opener returns the call that opened a child, or that started the task which did.
+func (c *Conversation) Opener(agent Agent) (callID string) {
+	return cmp.Or(agent.CallID, fold.Value(c.tables().Tasks.Get(agent.Owner.IDOf(event.RefTask))).CallID)
+}
+
+// OpenedBy returns the children whose [Conversation.Opener] is a call, in order.
+func (c *Conversation) OpenedBy(callID string) (agents []Agent) {
+	t := c.tables()
+	call := t.Calls.Get(callID)
+	if call == nil {
+		return nil
+	}
+	rows := call.Rare().Children.Keys()
+	if taskID := call.Rare().OwnTaskID; taskID != "" {
+		rows = append(rows, t.WorkOf(taskID).Children.Keys()...)
+	}
+	slices.Sort(rows)
+	for _, i := range slices.Compact(rows) {
+		if agent, _ := c.agentAt(i); c.Opener(agent) == callID {
+			agents = append(agents, agent)
+		}
+	}
+	return agents
 }
 
 // Walk yields every descendant, parents first, with the session ids that lead

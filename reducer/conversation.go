@@ -4,6 +4,7 @@ import (
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fold"
 	"github.com/evestore/evestore/internal/persist"
+	"github.com/evestore/evestore/internal/title"
 	"github.com/evestore/evestore/view"
 )
 
@@ -30,5 +31,22 @@ func (c *Conversation) View() *view.View { return &c.view }
 
 // Messages returns the messages since the last clear, oldest first.
 func (c *Conversation) Messages() List[*Message] { return c.messages }
+
+// Title returns the beginning of the first thing that a person said, as one short line.
+func (c *Conversation) Title() string {
+	for _, m := range c.messages.All() {
+		if m.role != User {
+			continue
+		}
+		text := m.Text()
+		if file, ok := m.parts.Last().(FilePart); ok && text == "" {
+			text = file.Filename
+		}
+		if short := title.Short(text); short != "" {
+			return short
+		}
+	}
+	return ""
+}
 
 func (c *Conversation) tables() *fold.Tables { return (*fold.Sealed)(&c.view).Tables() }

@@ -65,6 +65,9 @@ func (m *Message) Key() string {
 	return userMessageID(m.rare.deliveryID)
 }
 
+// DeliveryID is that of a person's message, once the server has accepted it.
+func (m *Message) DeliveryID() string { return fold.Value(m.rare).deliveryID }
+
 // Role returns who wrote the message.
 func (m *Message) Role() Role { return m.role }
 

@@ -3,8 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
@@ -12,6 +14,10 @@ import (
 	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/view"
 )
+
+// ErrAnsweredElsewhere is the snapshot's error after an answer that did not count,
+// because another came first.
+var ErrAnsweredElsewhere = errors.New("store: the request got another answer first")
 
 // Follow reads on, and is busy, until a delivery of this session has settled. The
 // receipt may come from another store or client.
@@ -78,6 +84,8 @@ func (c *chat) conclude(cmd *command) {
 		ask, _ := v.Interaction(answer.InteractionID)
 		if ask.Refusal != "" {
 			c.fail(refusalOf(ask))
+		} else if isOverruled(answer, ask) {
+			c.fail(ErrAnsweredElsewhere)
 		}
 	}
 	d, _ := v.Delivery(cmd.deliveryID)
@@ -90,6 +98,17 @@ func (c *chat) conclude(cmd *command) {
 	default:
 		cmd.enter(failed)
 	}
+}
+
+func isOverruled(answer event.Answer, ask view.Interaction) bool {
+	if !ask.Answered() {
+		return false
+	}
+	if answer.OptionID != "" {
+		return ask.Answer.OptionID != answer.OptionID
+	}
+	// eve may take a text for the option that it names.
+	return ask.Answer.Text != "" && ask.Answer.Text != strings.TrimSpace(answer.Text) && ask.Answer.Text != answer.Text
 }
 
 func refusalOf(ask view.Interaction) error {

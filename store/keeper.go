@@ -45,6 +45,8 @@ type keeper struct {
 	position int // of the root in storage
 	backlog  backlog
 	messages map[string]messageMark
+	// queueSeen is the position up to which queued deliveries have been looked for.
+	queueSeen int
 	// needsLoad means that storage may have what the chat lacks.
 	needsLoad bool
 	// imports means that the chat comes from an archive, and is yet to be written.

@@ -59,6 +59,14 @@ func (p *Pool) Owns(ctx context.Context, caller Caller, id string) (bool, error)
 	return false, errors.Join(err, known.outage)
 }
 
+// Chat returns the entry of one of the caller's chats.
+func (p *Pool) Chat(ctx context.Context, caller Caller, id string) (storage.Chat, error) {
+	if err := p.admit(caller); err != nil {
+		return storage.Chat{}, err
+	}
+	return p.opts.Store.Storage.Stat(ctx, storage.Key{Owner: caller.ID, ID: id})
+}
+
 // Chats returns a page of the caller's chats, the most recently active first.
 func (p *Pool) Chats(ctx context.Context, caller Caller, opts storage.ListOptions) (storage.Page, error) {
 	if err := p.admit(caller); err != nil {

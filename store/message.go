@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,6 +23,9 @@ func (j *job) sendMessage() {
 		j.update(func() { j.chat.refuse(j.command, err) })
 		return
 	}
+	if !j.command.isText() {
+		j.update(j.shareAnswerKey)
+	}
 	if k := j.chat.keeper; k != nil {
 		k.writeAhead(j.ctx)
 	}
@@ -38,6 +43,24 @@ func (j *job) sendMessage() {
 		}
 		ctx = j.ctx
 	}
+}
+
+// shareAnswerKey gives an answer the key that any other store would give one to that
+// request now. Of two that race, the server then takes the first. It would take the
+// second for a new message, and hand it to the model.
+func (j *job) shareAnswerKey() {
+	cmd := j.command
+	if len(cmd.answers) != 1 || cmd.keySent {
+		return
+	}
+	v := j.chat.view()
+	ask, _ := v.Interaction(cmd.answers[0].InteractionID)
+	if ask.Answered() {
+		return // this one is meant as a second
+	}
+	// An answer that comes to nothing settles, so the next has another key.
+	cmd.key = fmt.Sprintf("answer:%d:%x", v.SettledDeliveries(), sha256.Sum256([]byte(ask.InteractionID)))
+	j.chat.queue.changed = true
 }
 
 // failingPatience is how long a text waits for a catch-up that is failing.

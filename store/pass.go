@@ -39,7 +39,7 @@ func (k *keeper) pass() {
 		k.urgency = unasked
 		k.dueAt = time.Time{}
 		// Only storage says what becomes of another instance's message.
-		loads = k.needsLoad || k.chat.queue.some(isElsewhere)
+		loads = k.seesNewQueued() || k.needsLoad || k.chat.queue.some(isElsewhere)
 		if k.halted() {
 			halt = k.err
 		}
@@ -54,6 +54,19 @@ func (k *keeper) pass() {
 		err = k.save(k.load())
 	}
 	k.chat.update(func() { k.finishPass(err) })
+}
+
+// seesNewQueued reports whether another instance's message has begun to wait for a
+// turn. The stream has its text only then, and storage has it now.
+func (k *keeper) seesNewQueued() (sees bool) {
+	own := k.chat.queue.receipts()
+	for _, d := range k.chat.view().Queue() {
+		if d.Line >= k.queueSeen && d.Source.Control == "" && !slices.Contains(own, d.DeliveryID) {
+			sees = true
+		}
+	}
+	k.queueSeen = k.chat.view().Position()
+	return sees
 }
 
 const loadPatience = time.Minute

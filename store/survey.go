@@ -3,10 +3,9 @@ package store
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
+	"github.com/evestore/evestore/internal/title"
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/view"
 )
@@ -121,42 +120,11 @@ func activeAt(now *capture) time.Time {
 
 func toMillisecond(t time.Time) time.Time { return t.Truncate(time.Millisecond).UTC() }
 
-// titleOf returns the beginning of the first thing that a person said.
 func titleOf(c *reducer.Conversation, o outbox) string {
-	for _, m := range c.Messages().All() {
-		if m.Role() != reducer.User {
-			continue
-		}
-		title := m.Text()
-		if file, ok := m.Parts().Last().(reducer.FilePart); ok && title == "" {
-			title = file.Filename
-		}
-		if title = shorten(title); title != "" {
-			return title
-		}
-	}
 	for _, m := range o.changed { // NoOptimistic hides them
-		if len(m.Parts) > 0 {
-			return shorten(m.Parts[0].Text)
+		if len(m.Parts) > 0 && c.Messages().Len() == 0 {
+			return title.Short(m.Parts[0].Text)
 		}
 	}
-	return ""
-}
-
-// shorten makes one short line of a text.
-func shorten(text string) string {
-	const limit = 80
-	var line []rune
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
-		if len(line) > 0 {
-			line = append(line, ' ')
-		}
-		for _, r := range word {
-			if len(line) >= limit {
-				return strings.TrimSpace(string(line[:limit-1])) + "…"
-			}
-			line = append(line, r)
-		}
-	}
-	return string(line)
+	return c.Title()
 }

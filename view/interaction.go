@@ -26,6 +26,8 @@ type Interaction struct {
 	Answer event.Answer `json:"answer,omitzero"`
 	// Refusal is why the latest answer was refused, while the interaction is open.
 	Refusal string `json:"-"`
+	// Origin is set if the request is relayed from a child.
+	Origin event.Origin `json:"-"`
 }
 
 // Answered reports whether the interaction has an Answer.
@@ -36,7 +38,7 @@ func (v *View) showInteraction(row *fold.Interaction) Interaction {
 	shown := Interaction{
 		InteractionID: row.ID, TurnID: row.TurnID, StepIndex: int(row.Step), TaskID: t.OwnerOf(row).IDOf(event.RefTask),
 		Request: row.Request, Call: row.Call, Status: stage(row.Life, StatusOpen, StatusSettled),
-		Outcome: row.Outcome, Reason: row.Reason,
+		Outcome: row.Outcome, Reason: row.Reason, Origin: row.Origin,
 	}
 	if row.Outcome == "" {
 		shown.Refusal = row.Refusal

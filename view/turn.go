@@ -124,6 +124,12 @@ func (v *View) Deliveries(filter DeliveryFilter) []Delivery {
 	return collect(v.tables().Deliveries.All(), keep, showDelivery)
 }
 
+// SettledDeliveries returns how many have settled.
+func (v *View) SettledDeliveries() int {
+	t := v.tables()
+	return t.Deliveries.Len() - t.Queued.Len() - t.Consumed.Len()
+}
+
 // Queue returns the deliveries that wait for a turn, oldest first.
 func (v *View) Queue() []Delivery {
 	t := v.tables()

@@ -37,6 +37,9 @@ func (v *View) Fold(events ...event.Event) *View {
 // Position returns the number of the next line. It does not count events.
 func (v *View) Position() int { return v.tables().Position }
 
+// SameFacts reports whether only deltas have come since an older view of the session.
+func (v *View) SameFacts(old *View) bool { return v.tables().Facts == old.tables().Facts }
+
 // Status is the stage of a lifecycle. Each type lists the stages that it has.
 type Status string
 

@@ -90,8 +90,14 @@ linters:
           deny:
             - {pkg: github.com/evestore/evestore/trace, desc: "it stands above store"}
             - {pkg: github.com/evestore/evestore/patch, desc: "it stands above store"}
+            - {pkg: github.com/evestore/evestore/ui, desc: "it stands above store"}
             - {pkg: github.com/evestore/evestore/evetest, desc: "it is for tests"}
             - {pkg: github.com/evestore/evestore/storage/, desc: "a program chooses its own driver"}
+        ui:
+          list-mode: lax
+          files: ["**/ui/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/evestore/evestore/ui/, desc: "ui is for any toolkit"}
         programs:
           list-mode: lax
           files: ["**/cmd/**/*.go", "**/examples/**/*.go", "**/bench/worker/*.go", "!$test"]

@@ -59,7 +59,7 @@ func draw(...any) {}
 func tokenFor(owner string) string { return "" }
 `
 
-var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http", "database/sql"}
+var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http", "database/sql", "html/template"}
 
 func TestSnippetsCompile(t *testing.T) {
 	var code strings.Builder
@@ -75,7 +75,7 @@ func TestSnippetsCompile(t *testing.T) {
 		}
 	}
 	source := "package main\n"
-	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest") {
+	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest ui ui/markdown ui/web") {
 		imports = append(imports, "github.com/evestore/evestore/"+name)
 	}
 	for _, name := range imports {

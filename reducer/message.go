@@ -50,6 +50,7 @@ type rareMessage struct {
 	result     event.JSON
 	historyID  string
 	imported   bool
+	err        error
 }
 
 // ID is the same in every version of the message that one store shows.
@@ -67,6 +68,9 @@ func (m *Message) Key() string {
 
 // DeliveryID is that of a person's message, once the server has accepted it.
 func (m *Message) DeliveryID() string { return fold.Value(m.rare).deliveryID }
+
+// Err returns why a message that this store sent has failed, if that is known.
+func (m *Message) Err() error { return fold.Value(m.rare).err }
 
 // Role returns who wrote the message.
 func (m *Message) Role() Role { return m.role }

@@ -29,6 +29,8 @@ type PendingMessage struct {
 	SentAt event.Optional[int]
 	// DeliveryID comes with the server's receipt.
 	DeliveryID string
+	// Err is why it failed, if that is known.
+	Err error
 	// FailedAfter is the turn that was the newest when it failed, or "" for none.
 	FailedAfter event.Optional[string]
 }

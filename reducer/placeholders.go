@@ -1,6 +1,7 @@
 package reducer
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/evestore/evestore/event"
@@ -48,7 +49,7 @@ func (ps *placeholders) set(messages []PendingMessage) {
 			p = new(placeholder)
 		}
 		delete(earlier, m.ID)
-		p.outdated = p.outdated || p.DeliveryID != m.DeliveryID || !slices.Equal(p.Parts, m.Parts)
+		p.outdated = p.outdated || p.DeliveryID != m.DeliveryID || !errors.Is(p.Err, m.Err) || !slices.Equal(p.Parts, m.Parts)
 		p.PendingMessage = m
 		ps.all = append(ps.all, p)
 		if m.Status != Failed {
@@ -197,7 +198,7 @@ func (u update) show(p *placeholder) {
 		status: p.Status,
 		at:     event.TimestampOf(p.Time),
 		parts:  userParts(u.edit, p.Parts, ""),
-		rare:   &rareMessage{deliveryID: p.DeliveryID},
+		rare:   &rareMessage{deliveryID: p.DeliveryID, err: p.Err},
 	}
 	p.outdated = false
 	u.layout.messages.items.Set(u.edit, p.key, p.message)

@@ -139,6 +139,7 @@ func (cmd *command) answer(d *client.Delivery, err error) {
 // enter is the only place where the state changes.
 func (cmd *command) enter(state commandState) {
 	cmd.state = state
+	cmd.shown.Err = nil
 	cmd.chat.queue.changed = true
 	if state.holdsTheQueue() {
 		return

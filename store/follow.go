@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
@@ -84,7 +83,7 @@ func (c *chat) conclude(cmd *command) {
 		ask, _ := v.Interaction(answer.InteractionID)
 		if ask.Refusal != "" {
 			c.fail(refusalOf(ask))
-		} else if isOverruled(answer, ask) {
+		} else if ask.Overrules(answer) {
 			c.fail(ErrAnsweredElsewhere)
 		}
 	}
@@ -98,17 +97,6 @@ func (c *chat) conclude(cmd *command) {
 	default:
 		cmd.enter(failed)
 	}
-}
-
-func isOverruled(answer event.Answer, ask view.Interaction) bool {
-	if !ask.Answered() {
-		return false
-	}
-	if answer.OptionID != "" {
-		return ask.Answer.OptionID != answer.OptionID
-	}
-	// eve may take a text for the option that it names.
-	return ask.Answer.Text != "" && ask.Answer.Text != strings.TrimSpace(answer.Text) && ask.Answer.Text != answer.Text
 }
 
 func refusalOf(ask view.Interaction) error {

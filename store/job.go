@@ -122,6 +122,7 @@ func (c *chat) refuse(cmd *command, err error) {
 		return
 	}
 	cmd.enter(failed)
+	cmd.shown.Err = err
 	cmd.answer(nil, err)
 	c.report(cmd, err)
 }

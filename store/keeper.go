@@ -45,8 +45,6 @@ type keeper struct {
 	position int // of the root in storage
 	backlog  backlog
 	messages map[string]messageMark
-	// queueSeen is the position up to which queued deliveries have been looked for.
-	queueSeen int
 	// needsLoad means that storage may have what the chat lacks.
 	needsLoad bool
 	// imports means that the chat comes from an archive, and is yet to be written.
@@ -169,8 +167,16 @@ func (k *keeper) due() (time.Time, bool) {
 		return k.dueAt, true
 	case k.hasWork(), k.attendance.busy == closing, k.chat.queue.some(isElsewhere):
 		return k.endedAt.Add(checkPause), true
+	case k.isWatchedAtWork():
+		return k.endedAt.Add(routinePause), true
 	}
 	return time.Time{}, false
+}
+
+// isWatchedAtWork reports whether someone should see what other instances queue.
+func (k *keeper) isWatchedAtWork() bool {
+	s := k.chat.store
+	return s.entry != nil && s.observers > 0 && k.attendance.busy == working
 }
 
 func (k *keeper) plan() {

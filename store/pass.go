@@ -16,9 +16,10 @@ import (
 // A capture is a chat as one pass finds it.
 type capture struct {
 	noted
-	key     storage.Key
-	draftID string
-	changes int
+	key      storage.Key
+	draftID  string
+	changes  int
+	revision int64
 	// exists means that there is something to keep. A mistyped session id has nothing.
 	exists bool
 	// readOnly is a store that can have nothing to add.
@@ -32,6 +33,7 @@ type capture struct {
 // pass is the timer's function.
 func (k *keeper) pass() {
 	var loads bool
+	var watched *capture
 	var halt error
 	k.chat.update(func() {
 		k.timer = nil
@@ -39,13 +41,16 @@ func (k *keeper) pass() {
 		k.urgency = unasked
 		k.dueAt = time.Time{}
 		// Only storage says what becomes of another instance's message.
-		loads = k.seesNewQueued() || k.needsLoad || k.chat.queue.some(isElsewhere)
+		loads = k.needsLoad || k.chat.queue.some(isElsewhere)
+		if k.isWatchedAtWork() && k.err == nil {
+			watched = new(k.capture())
+		}
 		if k.halted() {
 			halt = k.err
 		}
 	})
 	err := halt
-	if err == nil && loads {
+	if err == nil && (loads || watched != nil && k.isBehind(*watched)) {
 		err = k.load()
 	}
 	err = k.save(err)
@@ -56,17 +61,13 @@ func (k *keeper) pass() {
 	k.chat.update(func() { k.finishPass(err) })
 }
 
-// seesNewQueued reports whether another instance's message has begun to wait for a
-// turn. The stream has its text only then, and storage has it now.
-func (k *keeper) seesNewQueued() (sees bool) {
-	own := k.chat.queue.receipts()
-	for _, d := range k.chat.view().Queue() {
-		if d.Line >= k.queueSeen && d.Source.Control == "" && !slices.Contains(own, d.DeliveryID) {
-			sees = true
-		}
-	}
-	k.queueSeen = k.chat.view().Position()
-	return sees
+// isBehind reports whether another instance has written, as it does for a message that
+// the stream will show only when a turn takes it in.
+func (k *keeper) isBehind(now capture) bool {
+	ctx, cancel := context.WithTimeout(k.ctx, lookUpPatience)
+	defer cancel()
+	chat, err := k.chat.store.opts.Storage.Stat(ctx, now.key)
+	return err == nil && chat.Revision > now.revision // a write will report any failure
 }
 
 const loadPatience = time.Minute
@@ -136,6 +137,7 @@ func (k *keeper) capture() capture {
 		key:      storage.Key{Owner: cmp.Or(s.opts.Owner, LocalOwner), ID: c.id()},
 		draftID:  c.draftID,
 		changes:  k.changes,
+		revision: k.revision,
 		readOnly: s.client == nil && !k.imports && !s.hasEvents,
 		imports:  k.imports,
 		selected: c.demand().Observed && c.read.TreeCaughtUp,

@@ -30,6 +30,14 @@ func (t Thread) Agents() (agents []Agent) {
 	return agents
 }
 
+// AgentsOf returns those that a call opened.
+func (t Thread) AgentsOf(callID string) (agents []Agent) {
+	for _, agent := range t.conversation.OpenedBy(callID) {
+		agents = append(agents, t.agentOf(agent))
+	}
+	return agents
+}
+
 func (t Thread) agentOf(agent reducer.Agent) Agent {
 	inside := t.threadOf(agent)
 	return Agent{

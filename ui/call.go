@@ -51,17 +51,12 @@ func (c Call) InputText() string {
 func (c Call) OutputText() string { return c.thread.words.readable(c.Output) }
 
 // Agents returns those that the call opened.
-func (c Call) Agents() (agents []Agent) {
-	for _, agent := range c.thread.conversation.OpenedBy(c.ID) {
-		agents = append(agents, c.thread.agentOf(agent))
-	}
-	return agents
-}
+func (c Call) Agents() []Agent { return c.thread.AgentsOf(c.ID) }
 
 func (t Thread) callStatus(part reducer.ToolPart) Status {
 	w := t.words
 	var approval view.Interaction
-	if ask := part.Interaction(); ask != nil && ask.Request.Kind == event.RequestApproval && ask.Origin.SessionID == "" {
+	if ask := part.Interaction(); ask != nil && ask.Request.Kind == event.RequestApproval && t.isOwn(ask) {
 		approval = *ask
 	}
 	switch {

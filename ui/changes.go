@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/evestore/evestore/event"
@@ -75,13 +76,19 @@ func hasNewFacts(change reducer.AgentChange) bool {
 }
 
 func (t Thread) since(old Thread, raw reducer.Changes) (changes ThreadChanges) {
-	if t.over != old.over {
+	_, failed := t.conversation.View().Failure("")
+	_, hadFailed := old.conversation.View().Failure("")
+	if t.over != old.over || failed != hadFailed {
 		return ThreadChanges{All: true}
 	}
 	for _, change := range raw.Messages {
 		changes.Edits = append(changes.Edits, editOf(change))
-		if change.Kind != reducer.Changed && change.Index > 0 {
-			changes.Restated = append(changes.Restated, change.Index-1) // it may have become, or ceased to be, its turn's last
+		if change.Kind == reducer.Changed || cmp.Or(change.New, change.Old).Metadata().TurnID == "" {
+			continue
+		}
+		// The one before may have become, or ceased to be, its turn's last.
+		if before := t.nearestInATurn(change.Index-1, -1); before >= 0 {
+			changes.Restated = append(changes.Restated, before)
 		}
 	}
 	for _, change := range raw.Agents {
@@ -96,27 +103,40 @@ func (t Thread) since(old Thread, raw reducer.Changes) (changes ThreadChanges) {
 		}
 	}
 	v, was := t.conversation.View(), old.conversation.View()
-	if !v.SameFacts(was) {
-		for i := max(t.Len()-len(t.pending())-1, 0); i < t.Len(); i++ {
+	if v.SameFacts(was) {
+		return changes
+	}
+	for i := t.Len() - len(t.pending()); i < t.Len(); i++ {
+		changes.Restated = append(changes.Restated, i)
+	}
+	changes.Calls = hasSignIn(v) != hasSignIn(was)
+	for _, turn := range v.TurnsSince(was) {
+		// A turn that completes has a reply, which changes with it.
+		before, _ := was.Turn(turn.TurnID)
+		if turn.Outcome == before.Outcome || turn.Outcome == event.Completed {
+			continue
+		}
+		changes.Calls = changes.Calls || turn.Outcome != event.Cancelled
+		if i := t.lastOf(turn.TurnID); i >= 0 {
 			changes.Restated = append(changes.Restated, i)
 		}
-		changes.Calls = hasSignIn(v) != hasSignIn(was) || endsBadly(v, was)
 	}
 	return changes
+}
+
+// lastOf returns the index of a turn's last message, or -1.
+func (t Thread) lastOf(turnID string) int {
+	i := t.Len() - 1
+	for i >= 0 && t.turnAt(i) != turnID {
+		i--
+	}
+	return i
 }
 
 func hasSignIn(v *view.View) bool {
 	return slices.ContainsFunc(v.OpenInteractions(view.InteractionFilter{Kind: event.RequestSignIn}), func(ask view.Interaction) bool {
 		return ask.Origin.SessionID == ""
 	})
-}
-
-// endsBadly reports whether the turn that was running has failed, or its session has.
-func endsBadly(v, was *view.View) bool {
-	turn, wasActive := was.ActiveTurn()
-	_, failed := v.Failure(turn.TurnID)
-	_, hadFailed := was.Failure("")
-	return failed && (wasActive || !hadFailed)
 }
 
 func editOf(change reducer.MessageChange) Edit {

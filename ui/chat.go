@@ -117,9 +117,6 @@ func (c Chat) Notices() (notices []Status) {
 	case saved.Err != nil:
 		notices = append(notices, Status{Text: c.words.NotSaved, Tone: Waiting})
 	}
-	if count := c.queuedElsewhere(); count > 0 {
-		notices = append(notices, Status{Text: fillCount(c.words.MoreQueued, count)})
-	}
 	return notices
 }
 
@@ -131,28 +128,13 @@ func (c Chat) trouble() string {
 	if _, recorded := errors.AsType[client.Failure](err); err == nil || recorded {
 		return "" // it shows on its turn or request
 	}
-	unsent := func(m *reducer.Message) bool { return m.Metadata().Status != reducer.Submitted }
-	if errors.Is(err, store.ErrAnsweredElsewhere) || c.snap.Connection().Err != nil ||
-		slices.ContainsFunc(c.Thread().pending(), unsent) || len(c.openAsks()) > 0 {
+	// A message's failure shows on the message. An answer's lasts while its request does.
+	ofMessage := func(m *reducer.Message) bool {
+		return m.Metadata().Status == reducer.Unconfirmed || errors.Is(m.Err(), err)
+	}
+	ofAnswer := len(c.openAsks()) > 0 && !slices.ContainsFunc(c.Thread().pending(), ofMessage)
+	if errors.Is(err, store.ErrAnsweredElsewhere) || c.snap.Connection().Err != nil || ofAnswer {
 		return c.words.Explain(err)
 	}
 	return ""
-}
-
-// queuedElsewhere counts the messages that wait for a turn, and whose text is not known here.
-func (c Chat) queuedElsewhere() (count int) {
-	if c.Stoppable() == "" {
-		return 0
-	}
-	for _, d := range c.snap.View().Queue() {
-		if d.Source.Control == "" {
-			count++
-		}
-	}
-	for _, m := range c.Thread().pending() {
-		if m.Metadata().Status != reducer.Failed {
-			count--
-		}
-	}
-	return count
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/safeurl"
 	"github.com/evestore/evestore/reducer"
+	"github.com/evestore/evestore/view"
 )
 
 // PartKind says what a part is, and so which of its fields are set.
@@ -56,7 +57,7 @@ type File struct {
 func (m Message) Part(i int) Part {
 	t := m.thread
 	source := m.source.Parts().At(i)
-	part := Part{Kind: Hidden, Key: source.Type() + ":" + cmp.Or(source.Key(), strconv.Itoa(i))}
+	part := Part{Kind: Hidden, Key: keyOf(source, i)}
 	switch source := source.(type) {
 	case reducer.TextPart:
 		part.Kind = Markdown
@@ -80,11 +81,11 @@ func (m Message) Part(i int) Part {
 		if source.ShowsActivity() || len(t.conversation.OpenedBy(source.CallID)) > 0 {
 			part.Kind = CallPart
 		}
-		if ask := source.Interaction(); ask != nil && ask.Origin.SessionID == "" {
+		if ask := source.Interaction(); ask != nil && t.isOwn(ask) {
 			part.Decision = t.words.decisionOf(ask)
 		}
 	case reducer.InteractionPart:
-		if ask := source.Interaction(); ask.Origin.SessionID == "" {
+		if ask := source.Interaction(); t.isOwn(ask) {
 			part.Decision = t.words.decisionOf(ask)
 		}
 		if part.Decision != (Decision{}) {
@@ -92,6 +93,20 @@ func (m Message) Part(i int) Part {
 		}
 	}
 	return part
+}
+
+func keyOf(part reducer.Part, index int) string {
+	kind := part.Type()
+	if _, isReasoning := part.(reducer.ReasoningPart); isReasoning {
+		kind = reducer.TextPart{}.Type() // one may turn into the other
+	}
+	return kind + ":" + cmp.Or(part.Key(), strconv.Itoa(index))
+}
+
+// isOwn tells a request of the thread's own from one that it only passes on for an agent.
+func (t Thread) isOwn(ask *view.Interaction) bool {
+	_, isOwnCall := t.conversation.View().CallState(ask.Call.CallID)
+	return ask.Origin.SessionID == "" || isOwnCall
 }
 
 // MaxShown is the most bytes that are shown of a call's input or output.

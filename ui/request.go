@@ -107,7 +107,7 @@ func (c Chat) askerOf(ask view.Interaction) (asker, task string) {
 	var names []string
 	root := c.snap.Conversation()
 	in := root
-	for ask.Origin.SessionID != "" && len(names) < client.MaxDepth {
+	for !(Thread{conversation: in}).isOwn(&ask) && len(names) < client.MaxDepth {
 		path := pathTo(in, ask.Origin.SessionID)
 		if len(path) == 0 {
 			break

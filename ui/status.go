@@ -12,7 +12,7 @@ import (
 type Status struct {
 	Text string
 	Tone Tone
-	// Detail is the agent's own reason, if it gave one.
+	// Detail is the reason, if there is one. It may be in the agent's own words.
 	Detail string
 }
 

@@ -41,8 +41,7 @@ type Message struct {
 
 // Message returns message i.
 func (t Thread) Message(i int) Message {
-	messages := t.conversation.Messages()
-	source := messages.At(i)
+	source := t.conversation.Messages().At(i)
 	meta := source.Metadata()
 	m := Message{
 		ID:        source.ID(),
@@ -56,16 +55,34 @@ func (t Thread) Message(i int) Message {
 	}
 	m.CanDiscard = meta.Status == reducer.Failed || meta.Status == reducer.Unconfirmed
 	m.CanRetry = m.CanDiscard && !t.over
-	if i+1 == messages.Len() || messages.At(i+1).Metadata().TurnID != meta.TurnID {
+	if meta.TurnID != "" && t.turnAt(t.nearestInATurn(i+1, +1)) != meta.TurnID {
 		m.Ending = t.endingOf(source)
 	}
 	return m
+}
+
+// turnAt returns the turn of message i, or "".
+func (t Thread) turnAt(i int) string {
+	if i < 0 || i >= t.Len() {
+		return ""
+	}
+	return t.conversation.Messages().At(i).Metadata().TurnID
+}
+
+// nearestInATurn steps over imported and pending messages, and perhaps off the list.
+func (t Thread) nearestInATurn(i, step int) int {
+	for i >= 0 && i < t.Len() && t.turnAt(i) == "" {
+		i += step
+	}
+	return i
 }
 
 func (t Thread) statusOf(m *reducer.Message) Status {
 	status := m.Metadata().Status
 	_, turnRuns := t.conversation.View().ActiveTurn()
 	switch {
+	case status == reducer.Failed && m.Err() != nil:
+		return Status{Text: t.words.NotSent, Tone: Bad, Detail: t.words.Explain(m.Err())}
 	case status == reducer.Failed:
 		return Status{Text: t.words.NotSent, Tone: Bad}
 	case status == reducer.Unconfirmed:

@@ -24,10 +24,10 @@ type Words struct {
 	SignIn, SignInTo, YourCode, NoSafeLink, AnswerSent, AnswerRefused, Asks string
 	Approved, Answered, Declined, Withdrawn, TimedOut, SignedIn             string
 	// What the agent is doing.
-	Summarizing, RunningCalls, RunningMany, WaitingForWork, MoreQueued string
+	Summarizing, RunningCalls, RunningMany, WaitingForWork string
 	// The connection and the chat.
-	Connecting, Live, Reconnecting, Disconnected, Ended, Gone string
-	ChatEnded, ChatFailed, ChatGone, NotSaved                 string
+	Connecting, Live, Reconnecting, Disconnected, Ended string
+	ChatEnded, ChatFailed, ChatGone, NotSaved           string
 	// Errors.
 	Unreachable, Unauthorized, Rejected, Invalid, OutcomeUnknown, NoLongerOpen, AnsweredElsewhere string
 	NoSuchChat, StorageDown, TooLong, TooLarge, SignInFirst, RequestsChanged, Offline             string
@@ -96,14 +96,12 @@ func English() *Words {
 		RunningCalls:   "Running: {names}",
 		RunningMany:    "Running {count} calls",
 		WaitingForWork: "Waiting for background work",
-		MoreQueued:     "Queued from elsewhere: {count}",
 
 		Connecting:   "Connecting",
 		Live:         "Live",
 		Reconnecting: "Reconnecting",
 		Disconnected: "Disconnected",
 		Ended:        "Ended",
-		Gone:         "Gone",
 		ChatEnded:    "This chat has ended.",
 		ChatFailed:   "This chat has ended with an error.",
 		ChatGone:     "This chat has ended, and the agent no longer has it.",

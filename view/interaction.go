@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fold"
@@ -32,6 +33,23 @@ type Interaction struct {
 
 // Answered reports whether the interaction has an Answer.
 func (i Interaction) Answered() bool { return i.Answer != event.Answer{} }
+
+// Overrules reports whether the interaction's Answer is another than the one given.
+func (i Interaction) Overrules(given event.Answer) bool {
+	switch {
+	case !i.Answered():
+		return false
+	case given.OptionID != "":
+		return i.Answer.OptionID != given.OptionID
+	case i.Answer.Text != "":
+		return strings.TrimSpace(i.Answer.Text) != strings.TrimSpace(given.Text)
+	}
+	// eve takes a text that names an option for that option.
+	return !slices.ContainsFunc(i.Request.Options, func(option event.Option) bool {
+		text := strings.TrimSpace(given.Text)
+		return option.ID == i.Answer.OptionID && (strings.EqualFold(option.ID, text) || strings.EqualFold(option.Label, text))
+	})
+}
 
 func (v *View) showInteraction(row *fold.Interaction) Interaction {
 	t := v.tables()

@@ -33,6 +33,16 @@ func (v *View) ActiveTurn() (Turn, bool) { return lookup(v.tables().ActiveTurn()
 // LatestTurn returns the newest turn, open or settled.
 func (v *View) LatestTurn() (Turn, bool) { return lookup(v.tables().LatestTurn(), showTurn) }
 
+// TurnsSince returns the turns that are new or have changed since an older view of
+// the session, in time that follows the change.
+func (v *View) TurnsSince(old *View) (turns []Turn) {
+	t := v.tables()
+	for _, i := range t.Turns.Changed(&old.tables().Turns) {
+		turns = append(turns, showTurn(t.Turns.At(i)))
+	}
+	return turns
+}
+
 // Conversation returns the turns that the model now remembers, oldest first.
 func (v *View) Conversation() []Turn {
 	t := v.tables()

@@ -1,16 +1,15 @@
 package main
 
-// A suggestion is a first message that the empty page offers.
-type suggestion struct{ Title, Message string }
+import "github.com/evestore/evestore/ui/web"
 
 // demoSuggestions are commands of evetest.Demo.
-var demoSuggestions = []suggestion{
-	{"Watch it think and write", "slow 80"},
-	{"Call a tool", "weather Lima"},
-	{"Approve a deployment", "approval production"},
-	{"Answer a question", "question"},
-	{"Run three agents at once", "fanout 3 slow 60"},
-	{"Go three agents deep", "nest approval"},
-	{"Stop a reply", "stall"},
-	{"Render Markdown", "say **Bold**, `code` and a [link](https://go.dev)"},
+var demoSuggestions = []web.Suggestion{
+	{Title: "Watch it think and write", Message: "slow 80"},
+	{Title: "Call a tool", Message: "weather Lima"},
+	{Title: "Approve a deployment", Message: "approval production"},
+	{Title: "Answer a question", Message: "question"},
+	{Title: "Run three agents at once", Message: "fanout 3 slow 60"},
+	{Title: "Go three agents deep", Message: "nest approval"},
+	{Title: "Stop a reply", Message: "stall"},
+	{Title: "Render Markdown", Message: "say **Bold**, `code` and a [link](https://go.dev)"},
 }

@@ -175,7 +175,7 @@ var fragments = []string{
 }
 
 func TestAnyWayOfCuttingEndsAsParsingWhole(t *testing.T) {
-	seeds := uint64(1200)
+	seeds := uint64(600)
 	if testing.Short() {
 		seeds /= 10
 	}

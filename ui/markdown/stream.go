@@ -118,12 +118,13 @@ func (s *Stream) closeBlocks(t tree) (closed bool) {
 		}
 	}
 	for n := t.root.FirstChild(); n != next; n = n.NextSibling() {
+		s.doubtful = s.doubtful || isTable(n)
 		if b := t.block(n); b != nil {
 			s.document.finished = append(s.document.finished, b)
 		}
 	}
 	start := lineStart(t.source, startOf(next))
-	s.doubtful = s.doubtful || t.defines || !isDecided(next, t.source[start:])
+	s.doubtful = s.doubtful || t.defines || isTable(next) || !isDecided(next, t.source[start:])
 	s.closedAt += start
 	s.openAt = s.closedAt
 	return true
@@ -142,14 +143,17 @@ func lastCertain(t tree) ast.Node {
 }
 
 // isDecided looks at a block's text. "#" may become "#1", "2" the next item of a list,
-// and a table is one only by its second line, also in the middle of a paragraph.
+// and a table is one only by its second line.
 func isDecided(n ast.Node, text []byte) bool {
 	lines := bytes.Count(text, []byte("\n"))
-	if n.Kind() == extast.KindTable {
-		return lines > 1 && text[0] == '|'
+	if isTable(n) {
+		return lines > 1
 	}
 	return lines > 0 || isLetter(text[0])
 }
+
+// isTable matters because goldmark cuts a table out of a paragraph once that has closed.
+func isTable(n ast.Node) bool { return n.Kind() == extast.KindTable }
 
 // cutPiece sets most of a long block aside, and makes up a lead for the rest.
 func (s *Stream) cutPiece(t tree) bool {

@@ -1,0 +1,49 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+//go:embed static
+var static embed.FS
+
+// assets are served under their version, so that browsers may keep them for good.
+type assets struct {
+	files   map[string][]byte
+	version string
+}
+
+func newAssets(css string) assets {
+	a := assets{files: map[string][]byte{}}
+	sum := sha256.New()
+	entries, _ := static.ReadDir("static") // it is embedded
+	for _, entry := range entries {
+		content, _ := static.ReadFile("static/" + entry.Name())
+		if entry.Name() == "chat.css" {
+			content = append(content, css...)
+		}
+		a.files[entry.Name()] = content
+		sum.Write(content)
+	}
+	a.version = fmt.Sprintf("%x", sum.Sum(nil)[:6])
+	return a
+}
+
+func (a assets) serve(w http.ResponseWriter, r *http.Request, at route) {
+	content, ok := a.files[at.asset]
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	// Another version is asked for while instances are being replaced.
+	w.Header().Set("Cache-Control", "no-store")
+	if at.version == a.version {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	http.ServeContent(w, r, at.asset, time.Time{}, bytes.NewReader(content))
+}

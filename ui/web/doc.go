@@ -1,0 +1,17 @@
+// Package web serves the chats of a pool as a page, with no JavaScript build.
+//
+//	mux.Handle("/support/", web.New(pool, whoIs, nil))
+//
+// The first response holds the newest messages, and every control is a plain form.
+// With JavaScript, an event stream brings what changes. Any instance can serve any
+// request. For a page of your own, see [Handler.Fragments].
+//
+// # Concurrency
+//
+// The viewers of one chat share a room, which renders each frame once:
+//
+//	store ─▶ ui.Chat.Since ─▶ room: tree of HTML ─▶ log of frames ─▶ each stream
+//	                                    └─▶ pages, and streams that start afresh
+//
+// A room has one lock. Templates run under it, and must not call the handler.
+package web

@@ -80,16 +80,16 @@ const (
 // noted is what the keeper last saw of the chat.
 type noted struct {
 	conversation *reducer.Conversation
+	treeRead     bool
 	standing
 }
 
 // A standing is the part of a chat's state whose changes are written promptly.
 type standing struct {
 	sessionID string
-	turnID    string
+	active    bool
 	gone      observe.GoneReason
 	over      bool
-	treeRead  bool
 }
 
 func newKeeper(c *chat) *keeper {
@@ -103,20 +103,19 @@ func newKeeper(c *chat) *keeper {
 // note follows every change of the chat.
 func (k *keeper) note() {
 	c := k.chat
-	turn, _ := c.view().ActiveTurn()
-	now := noted{conversation: c.read.Conversation}
+	_, active := c.view().ActiveTurn()
+	now := noted{conversation: c.read.Conversation, treeRead: c.treeIsRead()}
 	now.standing = standing{
 		sessionID: c.cursor.SessionID,
-		turnID:    turn.TurnID,
+		active:    active || c.queue.busy(),
 		gone:      c.read.Gone.Reason,
 		over:      c.read.Over,
-		treeRead:  c.treeIsRead(),
 	}
 	switch {
 	case now == k.noted:
 	case now.sessionID != k.noted.sessionID && c.origin == observe.Created:
 		k.change(awaited) // nothing else could find the session again
-	case now.standing != k.noted.standing || now.over:
+	case now.over, now.standing != k.noted.standing, now.treeRead != k.noted.treeRead && !now.active:
 		k.change(prompt)
 	default:
 		k.change(routine)

@@ -103,6 +103,30 @@ func (c *chat) markOf(cmd *command) messageMark {
 	return mark
 }
 
+// noteMessages follows a change of the queue. That a stored message is getting on can
+// wait, since sending it again would do no harm.
+func (k *keeper) noteMessages() {
+	c := k.chat
+	messages, gettingOn := 0, 0
+	for _, cmd := range c.queue.commands {
+		if cmd.kind != message {
+			continue
+		}
+		messages++
+		if _, isStored := k.messages[cmd.shown.ID]; isStored && (cmd.state == sending || cmd.state == accepted) {
+			gettingOn++
+		}
+	}
+	if messages > 0 && c.id() == "" {
+		c.draftID = newDraftID()
+	}
+	if gettingOn == messages && gettingOn == len(k.messages) {
+		k.change(routine)
+	} else {
+		k.change(prompt)
+	}
+}
+
 func (k *keeper) outbox() (o outbox) {
 	c := k.chat
 	present := map[string]bool{}

@@ -70,9 +70,11 @@ type poolEntry struct {
 	pool  *Pool
 	store *Store
 	auth  callerAuth
+	key   storage.Key
 
 	// The pool's lock guards the rest.
-	keys      []storage.Key
+	// alias is the key of a draft's session.
+	alias     storage.Key
 	users     int
 	bytes     int
 	adoptedAt time.Time
@@ -120,7 +122,7 @@ func (p *Pool) take(key storage.Key) (*poolEntry, error) {
 		opts := p.opts.Store
 		opts.SessionID = key.ID
 		opts.Owner = key.Owner
-		e = &poolEntry{pool: p, keys: []storage.Key{key}}
+		e = &poolEntry{pool: p, key: key}
 		e.store = build(p.client.With(e.auth.apply), &opts, pooled)
 		e.store.entry = e
 		e.store.start(nil)
@@ -136,10 +138,10 @@ func (e *poolEntry) learnSession() {
 	p := e.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	key := storage.Key{Owner: e.keys[0].Owner, ID: e.store.Snapshot().chatID}
-	if p.entries[e.keys[0]] == e && p.entries[key] == nil {
+	key := storage.Key{Owner: e.key.Owner, ID: e.store.Snapshot().chatID}
+	if p.entries[e.key] == e && p.entries[key] == nil {
 		p.entries[key] = e
-		e.keys = append(e.keys, key)
+		e.alias = key
 	}
 }
 
@@ -177,7 +179,7 @@ func (p *Pool) makeIdle(e *poolEntry) (evicted []*poolEntry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	e.users--
-	if e.users > 0 || p.entries[e.keys[0]] != e {
+	if e.users > 0 || p.entries[e.key] != e {
 		return nil
 	}
 	e.bytes = e.store.Snapshot().size()
@@ -196,7 +198,7 @@ func (p *Pool) makeIdle(e *poolEntry) (evicted []*poolEntry) {
 
 func (p *Pool) remove(e *poolEntry) {
 	p.idle.Remove(e)
-	for _, key := range e.keys {
+	for _, key := range []storage.Key{e.key, e.alias} {
 		if p.entries[key] == e {
 			delete(p.entries, key)
 		}
@@ -226,7 +228,7 @@ func (p *Pool) Close() error {
 	results := make(chan error, len(entries))
 	var closing sync.WaitGroup
 	for key, e := range entries {
-		if key == e.keys[0] {
+		if key == e.key {
 			closing.Go(func() { results <- e.store.close() })
 		}
 	}

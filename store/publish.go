@@ -37,7 +37,9 @@ func (c *chat) exchange() (again bool) {
 	c.tree.Set(demand)
 	if c.queue.changed {
 		c.tree.Show(c.queue.takePending(!c.store.opts.NoOptimistic))
-		c.noteMessages()
+		if c.keeper != nil {
+			c.keeper.noteMessages()
+		}
 	}
 	earlier, now := c.tree.Take()
 	for _, state := range earlier {
@@ -53,16 +55,6 @@ func (c *chat) exchange() (again bool) {
 	}
 	c.absorb(now)
 	return again || c.queue.changed || c.demand() != demand
-}
-
-func (c *chat) noteMessages() {
-	if c.keeper == nil {
-		return
-	}
-	if c.id() == "" && c.queue.some(func(cmd *command) bool { return cmd.kind == message }) {
-		c.draftID = newDraftID()
-	}
-	c.keeper.change(prompt)
 }
 
 // pump publishes the tree's changes. It keeps its goroutine only while lines may

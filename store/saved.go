@@ -67,7 +67,7 @@ const openPatience = 2 * time.Second
 
 func (s *Store) awaitStored() {
 	k := s.chat.keeper
-	if k == nil || s.chat.id() == "" {
+	if k == nil || s.Snapshot().chatID == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), openPatience)
@@ -86,14 +86,16 @@ func (k *keeper) close() error {
 	defer cancel()
 	err := k.flush(ctx)
 	var left backlog
+	var id string
 	k.chat.update(func() {
 		k.stop()
 		left = k.backlog
+		id = k.chat.id()
 	})
 	if err == nil || left == (backlog{}) && ctx.Err() == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %d lines and %d messages of the chat %q: %w", ErrUnsaved, left.lines, left.messages, k.chat.id(), err)
+	return fmt.Errorf("%w: %d lines and %d messages of the chat %q: %w", ErrUnsaved, left.lines, left.messages, id, err)
 }
 
 // lease is zero unless the store is a pool's, since only a pool renews it.

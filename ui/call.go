@@ -107,15 +107,21 @@ func (t Thread) openCallStatus(part reducer.ToolPart) Status {
 	return Status{Text: w.Running, Tone: Busy}
 }
 
-// awaitsSignIn is for a sign-in that holds a whole turn, and so names no call.
 func (t Thread) awaitsSignIn(callID string) bool {
-	v := t.conversation.View()
-	signIns := v.OpenInteractions(view.InteractionFilter{Kind: event.RequestSignIn})
-	if len(signIns) == 0 {
+	turns := t.turnsSigningIn()
+	if len(turns) == 0 {
 		return false
 	}
-	call, _ := v.Call(callID)
-	return call.TaskID == "" && slices.ContainsFunc(signIns, func(ask view.Interaction) bool {
-		return ask.Origin.SessionID == "" && ask.TaskID == "" && ask.TurnID == call.TurnID
-	})
+	call, _ := t.conversation.View().Call(callID)
+	return call.TaskID == "" && slices.Contains(turns, call.TurnID)
+}
+
+// turnsSigningIn returns those that a sign-in holds as a whole, without naming a call.
+func (t Thread) turnsSigningIn() (turnIDs []string) {
+	for _, ask := range t.conversation.View().OpenInteractions(view.InteractionFilter{Kind: event.RequestSignIn}) {
+		if ask.Origin.SessionID == "" && ask.TaskID == "" {
+			turnIDs = append(turnIDs, ask.TurnID)
+		}
+	}
+	return turnIDs
 }

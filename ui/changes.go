@@ -6,7 +6,6 @@ import (
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/reducer"
-	"github.com/evestore/evestore/view"
 )
 
 // Changes says what to draw again.
@@ -109,7 +108,7 @@ func (t Thread) since(old Thread, raw reducer.Changes) (changes ThreadChanges) {
 	for i := t.Len() - len(t.pending()); i < t.Len(); i++ {
 		changes.Restated = append(changes.Restated, i)
 	}
-	changes.Calls = hasSignIn(v) != hasSignIn(was)
+	changes.Calls = len(t.turnsSigningIn())+len(old.turnsSigningIn()) > 0
 	for _, turn := range v.TurnsSince(was) {
 		// A turn that completes has a reply, which changes with it.
 		before, _ := was.Turn(turn.TurnID)
@@ -131,12 +130,6 @@ func (t Thread) lastOf(turnID string) int {
 		i--
 	}
 	return i
-}
-
-func hasSignIn(v *view.View) bool {
-	return slices.ContainsFunc(v.OpenInteractions(view.InteractionFilter{Kind: event.RequestSignIn}), func(ask view.Interaction) bool {
-		return ask.Origin.SessionID == ""
-	})
 }
 
 func editOf(change reducer.MessageChange) Edit {

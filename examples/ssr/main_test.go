@@ -37,7 +37,8 @@ func TestChatOutlivesTheProcess(t *testing.T) {
 		r := Must(http.NewRequestWithContext(Context(t), method, address, strings.NewReader(form.Encode())))
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		r.Host = host
-		res := Must(browser.Do(r))
+		res, err := browser.Do(r)
+		Check(err)
 		defer res.Body.Close()
 		return res.StatusCode, string(Must(io.ReadAll(res.Body)))
 	}

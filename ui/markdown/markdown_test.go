@@ -225,6 +225,11 @@ func TestFinishedBlocksStayTheSame(t *testing.T) {
 func TestLimits(t *testing.T) {
 	deep := outline(blocksOf(markdown.Parse(strings.Repeat(">", 100_000) + " a")))
 	Equal(t, "quotes", strings.Count(deep, "quote["), markdown.MaxDepth)
+	marks := outline(blocksOf(markdown.Parse(strings.Repeat("*a* ", markdown.MaxMarks) + "\n\n*b*")))
+	Equal(t, "emphasis", strings.Count(marks, "<i>"), markdown.MaxMarks/2+1)
+	for _, text := range []string{"a" + strings.Repeat("\n", 40_000) + "b", "# " + strings.Repeat("word ", 8000)} {
+		checkCuts(t, text, 0)
+	}
 	huge := strings.Repeat("**a** ", markdown.MaxText/6+100)
 	var s markdown.Stream
 	Equal(t, "while it streams", lettersOf(blocksOf(s.Update(huge))) == strings.ReplaceAll(huge, " ", ""), true)

@@ -24,8 +24,12 @@ type Stream struct {
 	ended    bool
 }
 
-// openLimit is the size at which an open block is cut into pieces.
-const openLimit = 512
+const (
+	// openLimit is the size at which an open block is cut into pieces.
+	openLimit = 512
+	// uncutLimit is the size at which it is cut though there is no good place.
+	uncutLimit = 16 * openLimit
+)
 
 // Update returns the document for the text so far. What is half written at its end
 // shows as it is going to be, or not yet. A text that does not continue the last one
@@ -158,12 +162,15 @@ func isTable(n ast.Node) bool { return n.Kind() == extast.KindTable }
 // cutPiece sets most of a long block aside, and makes up a lead for the rest.
 func (s *Stream) cutPiece(t tree) bool {
 	c, ok := findCut(t)
-	if !ok || c.end <= len(s.lead) {
+	if len(t.source)-c.resume > uncutLimit { // such as endless blank lines, or one endless heading
+		end := runeStart(t.source, len(t.source)-1)
+		c = cut{end: end, resume: end}
+	} else if !ok || c.end <= len(s.lead) {
 		return false
 	}
 	blocks := s.seam.join(parse(string(t.source[:c.end])).blocks())
 	if len(blocks) == 0 {
-		return false
+		blocks = []*Block{{Kind: Paragraph}} // a piece has to show that there was a cut
 	}
 	s.seam = seamAfter(blocks[len(blocks)-1], c.depth)
 	s.document.pieces = append(s.document.pieces, blocks...)

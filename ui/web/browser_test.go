@@ -439,7 +439,8 @@ func signInAndBudget(s *stage) {
 	s.start("sign-in")
 	s.awaitText(request, "DEMO-1234")
 	s.awaitText(thread, "Waiting for sign-in")
-	res := Must(http.DefaultClient.Do(Must(http.NewRequestWithContext(Context(s.t), http.MethodGet, s.eval(element(request+" a")+".href"), nil))))
+	res, err := http.DefaultClient.Do(Must(http.NewRequestWithContext(Context(s.t), http.MethodGet, s.eval(element(request+" a")+".href"), nil)))
+	Check(err)
 	Check(res.Body.Close())
 	s.awaitText(thread, "Signed in")
 	s.awaitText(lastReply, "Results:")
@@ -535,7 +536,7 @@ func TestBrowserAppliesFrames(t *testing.T) {
 	for name, rec := range streams {
 		root := server.AddSession(name)
 		root.Append(rec.Root[0])
-		address := s.url + strings.TrimPrefix(s.instance.Load().own(t, "alice", name), "/")
+		address := s.url + strings.TrimPrefix(s.instance.Load().own(t, name), "/")
 		s.do(chromedp.Navigate(address))
 		s.await(element(".eve-scripted"))
 		play(server, root, rec)

@@ -60,7 +60,7 @@ func TestQueuedMessageShowsOnEveryInstance(t *testing.T) {
 		alice := visitor{t: t, site: newSite(t, c, db, web.Options{}), user: "alice"}
 		elsewhere := visitor{t: t, site: newSite(t, c, db, web.Options{}), user: "alice"}
 		page := alice.start("stall")
-		next := elsewhere.listen(elsewhere.get(page.address), "")
+		next := elsewhere.listen(elsewhere.get(page.address))
 		go alice.send(page, "the second")
 		for f, ok := next(); !strings.Contains(fmt.Sprint(f), "the second"); f, ok = next() {
 			if !ok {
@@ -181,7 +181,7 @@ func TestNewestMessagesComeFirst(t *testing.T) {
 		site := newSite(t, c, openDB(t), web.Options{})
 		alice := visitor{t: t, site: site, user: "alice"}
 		server.AddSession("root").Append(Turns(45).Lines...)
-		page := alice.get(site.own(t, "alice", "root"))
+		page := alice.get(site.own(t, "root"))
 		for _, want := range []int{40, 80} {
 			Equal(t, "messages", strings.Count(page.thread(), `<article id=`), want)
 			page = alice.get(page.find(`href="([^"#]*)#[^"]*" data-earlier`))
@@ -204,7 +204,7 @@ func TestViewersShareFramesAndResume(t *testing.T) {
 		var viewers sync.WaitGroup
 		cursors := make([][]string, 10)
 		for i := range cursors {
-			next := alice.listen(page, "")
+			next := alice.listen(page)
 			viewers.Go(func() {
 				for f, ok := next(); ok; f, ok = next() {
 					if f.Cursor != "" && f.Edits[0].Op == "whole" || len(fmt.Sprint(f)) > 1500 {
@@ -219,7 +219,7 @@ func TestViewersShareFramesAndResume(t *testing.T) {
 		Equal(t, "renderings of the text's element", renders.Load(), 1)
 
 		elsewhere := visitor{t: t, site: newSite(t, c, nil, web.Options{}), user: "alice"}
-		first, _ := elsewhere.listen(page, "")()
+		first, _ := elsewhere.listen(page)()
 		Equal(t, "another instance begins afresh", first.Edits[0].Op+" "+first.Edits[0].ID, "whole eve-messages")
 	})
 }
@@ -242,7 +242,7 @@ func TestFollowingEqualsRenderingAnew(t *testing.T) {
 			server.Play("root", rec, step)
 			site := newSite(t, c, openDB(t), web.Options{})
 			time.Sleep(step + step/4)
-			chat := site.own(t, "alice", "root") + "?chat-from=0"
+			chat := site.own(t, "root") + "?chat-from=0"
 			lines := len(rec.Root)
 			for _, child := range rec.Children {
 				lines += len(child)

@@ -21,7 +21,8 @@ func TestPeopleOpenOnlyTheirOwnChats(t *testing.T) {
 			alice := visitor{t: t, site: site, user: "alice"}
 			bob := visitor{t: t, site: site, user: "bob"}
 			chat := alice.start("say private").address
-			id := chat[strings.Index(chat, "session_"):]
+			_, id, _ := strings.Cut(chat, "session_")
+			id = "session_" + id
 			bobsProof, _, _ := strings.Cut(bob.start("hello").address, "session_")
 			for _, path := range []string{chat, "/chat/" + id, bobsProof + id, "/chat/%00", "/chat/" + strings.Repeat("x", 5000)} {
 				for _, verb := range []string{"", "/events", "/text"} {
@@ -68,7 +69,7 @@ func TestRevokedTokenGetsNothing(t *testing.T) {
 	bubble(t, opts, func(t *testing.T, _ *evetest.Server, c *client.Client) {
 		alice := visitor{t: t, site: newSite(t, c, nil, web.Options{}), user: "alice"}
 		page := alice.start("say private").has(http.StatusOK, "private")
-		next := alice.listen(page, "")
+		next := alice.listen(page)
 		began := time.Now()
 		var last frame
 		for f, ok := next(); ok; f, ok = next() {
@@ -107,6 +108,6 @@ func TestContentStaysInert(t *testing.T) {
 			Equal(t, "the policy", strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'"), true)
 		}
 		server.Play("sign-in", signInAt("javascript:alert(1)"), 0)
-		alice.get(site.own(t, "alice", "sign-in")).has(http.StatusOK, "no link that is safe").lacks("javascript:alert(1)//")
+		alice.get(site.own(t, "sign-in")).has(http.StatusOK, "no link that is safe").lacks("javascript:alert(1)//")
 	})
 }

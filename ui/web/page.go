@@ -145,7 +145,7 @@ func (r *room) fill(data *chatData, askedFrom string) {
 	data.Messages = template.HTML(r.messages(from))
 	data.Connection = template.HTML(r.controls.connection.html)
 	data.Footer = template.HTML(r.controls.footer.html)
-	data.Dock = template.HTML(r.controls.dock.html)
+	data.Dock = template.HTML(r.controls.wholeDock().html)
 	data.Stop = template.HTML(r.controls.stop.html)
 	data.Cursor = r.cursorAt(r.next)
 	data.TakesInput = r.chat.TakesInput()

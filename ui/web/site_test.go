@@ -62,10 +62,10 @@ func openDB(tb testing.TB) storage.Storage {
 	return db
 }
 
-// own makes a session one of a user's chats, and returns its path.
-func (s site) own(tb testing.TB, user, id string) string {
+// own makes a session one of alice's chats, and returns its path.
+func (s site) own(tb testing.TB, id string) string {
 	tb.Helper()
-	chat, release, err := s.pool.Acquire(Context(tb), store.Caller{ID: user, Auth: client.Bearer("token of " + user)}, id)
+	chat, release, err := s.pool.Acquire(Context(tb), store.Caller{ID: "alice", Auth: client.Bearer("token of alice")}, id)
 	Check(err)
 	defer release()
 	Check(chat.Flush(Context(tb)))
@@ -193,9 +193,9 @@ type pipeWriter struct {
 func (w pipeWriter) Write(data []byte) (int, error) { return w.pipe.Write(data) }
 
 // listen opens a page's stream. next returns false at its end.
-func (v visitor) listen(page response, query string) (next func() (frame, bool)) {
+func (v visitor) listen(page response) (next func() (frame, bool)) {
 	ctx, cancel := context.WithCancel(Context(v.t))
-	r := v.request(http.MethodGet, page.find(`data-events="([^"]*)"`)+"?cursor="+page.find(`data-cursor="([^"]*)"`)+query, nil)
+	r := v.request(http.MethodGet, page.find(`data-events="([^"]*)"`)+"?cursor="+page.find(`data-cursor="([^"]*)"`), nil)
 	out, in := io.Pipe()
 	v.t.Cleanup(func() {
 		cancel()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,7 +71,7 @@ func (r *room) catchUp(page *viewer) (events [][]byte, changed <-chan struct{}) 
 	case !ok:
 		events = [][]byte{r.afresh(page).event()}
 	case page.before != "":
-		events = append(events[:len(events):len(events)], r.extend(page).event())
+		events = append(slices.Clip(events), r.extend(page).event())
 	}
 	page.before = ""
 	return events, r.changed
@@ -83,7 +84,7 @@ func (r *room) afresh(page *viewer) frame {
 		{Op: opWhole, ID: messagesID, HTML: r.messages(from)},
 		{Op: opWhole, ID: "eve-earlier", HTML: r.earlier(from)},
 	}}
-	for _, element := range r.controls.all() {
+	for _, element := range []shell{r.controls.connection, r.controls.footer, r.controls.wholeDock(), r.controls.stop} {
 		f.Edits = append(f.Edits, edit{Op: opWhole, ID: element.id, HTML: element.html})
 	}
 	return f

@@ -46,7 +46,7 @@ function show({ edits = [], cursor: next, moved }) {
   const wasInRequest = Boolean(focused?.closest(".eve-request"));
   const change = () => edits.forEach(apply);
   // Measuring costs a layout, which a frame of text must not.
-  if (edits.some(({ id }) => id === "eve-dock")) guard.around(change);
+  if (edits.some(({ id }) => id === "eve-dock" || id.endsWith("-request"))) guard.around(change);
   else change();
   cursor = next ?? cursor;
 

@@ -28,7 +28,8 @@ type Batch struct {
 	Settled  []string
 
 	// Replaces is the id that the chat had before it had a session. That chat's title
-	// and messages become this one's. If it was deleted, this one counts as deleted.
+	// and messages become this one's. If it was deleted, this one counts as deleted. If
+	// another chat has replaced it already, that one loses the messages of this batch.
 	Replaces string
 	// Revive makes a chat that was deleted anew.
 	Revive bool

@@ -50,6 +50,9 @@ func (t transaction) chatToWrite(key Key, batch *Batch) (chatRow, error) {
 	case errors.Is(err, ErrNotFound):
 		c, err = t.insertChat(key)
 	}
+	if err == nil && draft.state == replaced && draft.replacedBy != c.ID {
+		return c, t.withdraw(Key{Owner: key.Owner, ID: draft.replacedBy}, batch)
+	}
 	if err != nil || draft.state != listed {
 		return c, err
 	}
@@ -91,6 +94,18 @@ func (t transaction) replace(draft, c chatRow) error {
 		}
 	}
 	return t.unlist(draft, replaced, c.ID)
+}
+
+// withdraw takes a batch's messages out of the other chat that their draft has become.
+func (t transaction) withdraw(other Key, batch *Batch) error {
+	c, err := t.chatAt(other, "")
+	for _, m := range batch.Messages {
+		err = cmp.Or(err, t.removeMessage(c.number, m.ID))
+	}
+	for _, id := range batch.Settled {
+		err = cmp.Or(err, t.removeMessage(c.number, id))
+	}
+	return err
 }
 
 func (t transaction) write(c chatRow, batch *Batch) error {

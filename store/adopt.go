@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/evestore/evestore/internal/pace"
@@ -22,15 +23,43 @@ func (p *Pool) lease() storage.Lease {
 	return storage.Lease{Holder: p.name, Until: time.Now().Add(leaseTime)}
 }
 
+// A tenure is the time for which a pool's leases have not run out.
+type tenure struct {
+	mu           sync.Mutex
+	since, until time.Time
+}
+
+func (t *tenure) renew(began time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if time.Now().After(t.until) {
+		t.since = time.Now()
+	}
+	t.until = began.Add(leaseTime)
+}
+
+// covers reports whether nothing that was leased since then can have passed to another.
+func (t *tenure) covers(then time.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !then.Before(t.since) && time.Now().Before(t.until)
+}
+
 // adoptAll keeps the pool following the unfinished chats that no other instance is.
 func (p *Pool) adoptAll() {
 	var last error
 	for {
+		began := time.Now()
 		keys, err := p.claim(p.ctx, p.lease())
 		if err != nil && last == nil && p.ctx.Err() == nil {
 			p.warn("store: looking for chats to pick up", err)
 		}
 		last = err
+		if err == nil {
+			p.tenure.renew(began)
+		} else {
+			p.tenure.renew(time.Time{})
+		}
 		for _, key := range keys {
 			if p.needsAdopting(key) {
 				p.adopting.Go(func() { p.adopt(key) })

@@ -25,6 +25,8 @@ type chat struct {
 	// draftID names the chat until it has a session.
 	draftID string
 	origin  observe.Origin
+	// fromStoredDraft means that a message which was found in storage created the session.
+	fromStoredDraft bool
 
 	cursor  client.Cursor
 	headers messageHeaders

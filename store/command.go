@@ -91,9 +91,9 @@ type command struct {
 	others []string
 	// viaCreate means that it may have created a session of its own.
 	viaCreate bool
-	// Of one that was found in storage. final has been through PrepareSend, and
-	// personal needs a caller's credentials.
-	final, personal bool
+	// Of one that was found in storage. final has been through PrepareSend, personal
+	// needs a caller's credentials, and ofDraft was stored before there was a session.
+	final, personal, ofDraft bool
 	// order rises as commands are queued and as they fail, which is how they show.
 	order int
 	// doubt is the error that left it unconfirmed.

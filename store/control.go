@@ -143,7 +143,7 @@ func (j *job) endControl(session *client.Session, d *client.Delivery, err error)
 func (s *Store) reset(old *chat) {
 	var later, rest []*command
 	for _, cmd := range old.queue.commands {
-		if cmd.state == waiting && cmd.job == nil {
+		if cmd.state == waiting && cmd.job == nil && cmd.doubt == nil { // a repeat belongs to the old session
 			later = append(later, cmd)
 		} else {
 			rest = append(rest, cmd)

@@ -99,6 +99,7 @@ func (c *chat) accept(cmd *command, session *client.Session, d *client.Delivery)
 		c.cursor.Inbox = session.Cursor().Inbox
 	} else {
 		c.setSession(session.Cursor(), observe.Created)
+		c.fromStoredDraft = cmd.ofDraft
 	}
 	c.clearDoubt(cmd)
 	cmd.doubt = nil
@@ -117,7 +118,7 @@ func (c *chat) clearDoubt(cmd *command) {
 
 // refuse ends a command that did not run.
 func (c *chat) refuse(cmd *command, err error) {
-	if cmd.doubt != nil { // it is a repeat that did not
+	if cmd.doubt != nil || c.mayHavePassedOn(cmd) { // it is a repeat that did not
 		c.leaveUnresolved(cmd, unknownOutcome(err))
 		return
 	}

@@ -121,6 +121,10 @@ func (j *job) beginAttempt() (a attempt) {
 		c.leaveUnresolved(cmd, cmd.doubt)
 		return a
 	}
+	if cmd.state == waiting && c.mayTakeAnotherRoute(cmd) {
+		c.leaveUnresolved(cmd, errStored)
+		return a
+	}
 	if cmd.state == waiting {
 		cmd.enter(sending)
 		c.err = nil

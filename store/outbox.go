@@ -55,6 +55,8 @@ type messageMark struct {
 	// Creates means that it may have created a session.
 	Creates bool `json:"creates,omitzero"`
 	Order   int  `json:"order"`
+	// InDraft means that the chat had no session yet.
+	InDraft bool `json:"inDraft,omitzero"`
 }
 
 type storedState string
@@ -88,6 +90,7 @@ func isElsewhere(cmd *command) bool { return cmd.state == elsewhere }
 
 func (c *chat) markOf(cmd *command) messageMark {
 	mark := messageMark{Key: cmd.key, DeliveryID: cmd.deliveryID, Prepared: cmd.prepared || cmd.final, Creates: cmd.viaCreate, Order: cmd.order}
+	mark.InDraft = !c.hasSession() || cmd.ofDraft && !c.fromStoredDraft
 	switch cmd.state {
 	case waiting, sending, unconfirmed, elsewhere:
 		mark.State = storedSending

@@ -80,6 +80,9 @@ func (k *keeper) load() error {
 		k.needsLoad = false
 		now = k.capture()
 	})
+	if isDraft(k.ledger.id) { // storage does not know the session yet
+		now.key.ID = k.ledger.id
+	}
 	ctx, cancel := context.WithTimeout(k.ctx, loadPatience)
 	defer cancel()
 	content, err := c.store.opts.Storage.Read(ctx, now.key, func(path []string) int { return positionAt(now.conversation, path) })
@@ -102,11 +105,9 @@ func (k *keeper) restore(content *storage.Content) error {
 	if err != nil {
 		return err
 	}
-	c.update(func() {
-		if id := content.Chat.ID; id != "" && !isDraft(id) && !c.hasSession() {
-			c.setSession(client.Cursor{SessionID: id}, observe.Existing)
-		}
-	})
+	if !k.adoptSession(content.Chat.ID) {
+		return nil
+	}
 	for _, stream := range content.Streams {
 		if err := c.tree.Restore(keptOf(stream)); err != nil {
 			return fmt.Errorf("%w: %w", storage.ErrDamaged, err)
@@ -127,6 +128,26 @@ func (k *keeper) restore(content *storage.Content) error {
 		k.change(routine)
 	})
 	return nil
+}
+
+// adoptSession gives a draft the session that another instance has made for it. It
+// reports false if that is not this chat's, or may not be: while the store's own first
+// message is on its way, only the server can say.
+func (k *keeper) adoptSession(id string) (isOwn bool) {
+	c := k.chat
+	c.update(func() {
+		isOwn = id == "" || id == c.id() || isDraft(id)
+		creating := c.queue.some(func(cmd *command) bool { return cmd.job != nil && cmd.state != waiting })
+		switch {
+		case isOwn:
+		case c.hasSession() || creating:
+			k.needsLoad = true
+		default:
+			c.setSession(client.Cursor{SessionID: id}, observe.Existing)
+			isOwn = true
+		}
+	})
+	return isOwn
 }
 
 func (k *keeper) capture() capture {

@@ -52,8 +52,9 @@ type Pool struct {
 	// name is the holder of its leases.
 	name string
 	// calls numbers the offers of credentials, so that the newest win.
-	calls atomic.Uint64
-	lists listWatchers
+	calls  atomic.Uint64
+	lists  listWatchers
+	tenure tenure
 
 	ctx      context.Context
 	stop     context.CancelFunc
@@ -95,6 +96,7 @@ func NewPool(c *client.Client, opts *PoolOptions) *Pool {
 	// The size is valid, and put keeps the bounds.
 	p.idle, _ = simplelru.NewLRU(math.MaxInt, func(e *poolEntry, _ struct{}) { p.idleBytes -= e.bytes })
 	if p.HasStorage() {
+		p.tenure.renew(time.Now())
 		p.adopting.Go(p.adoptAll)
 	}
 	return p

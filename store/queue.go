@@ -62,7 +62,9 @@ func (q *queue) due() (due []*command) {
 		if cmd.state == waiting && cmd.prepared && cmd.job == nil && (overtakes || !blocked) {
 			due = append(due, cmd)
 		}
-		blocked = blocked || cmd.state.holdsTheQueue() && !overtakes
+		// Two instances must not each create a session for one draft.
+		creates := cmd.state == elsewhere && cmd.viaCreate && !cmd.chat.hasSession()
+		blocked = blocked || creates || cmd.state.holdsTheQueue() && !overtakes
 	}
 	return due
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -514,5 +515,39 @@ func TestMessageThatGoesBeforeCatchingUpFinishes(t *testing.T) {
 		time.Sleep(time.Minute)
 		Equal(t, "finished turns", finished.all(), []string{"unseen"})
 		Equal(t, "messages", sent(s), []string{"say unseen"})
+	})
+}
+
+func TestResetDoesNotCarryARepeatIntoTheNextSession(t *testing.T) {
+	var ran log[string]
+	var posts atomic.Int64
+	opts := evetest.Options{
+		Agent: func(turn *evetest.Turn) { ran.add(turn.Message) },
+		Fault: func(r *http.Request, _ string) (fault evetest.Fault) {
+			if r.Method != http.MethodPost {
+				return fault
+			}
+			switch n := posts.Add(1); {
+			case n == 2:
+				fault.Kind = evetest.Cut // it runs, and its reply is lost
+			case n > 2 && !strings.HasSuffix(r.URL.Path, "/end") && strings.Contains(r.URL.Path, "session_"):
+				fault = refusal(400)
+			}
+			return fault
+		},
+		Latency: time.Second,
+	}
+	bubble(t, "", opts, func(t *testing.T, _ *evetest.Server, c *client.Client) {
+		s := Observe(t, c, store.Options{})
+		Send(t, s, "one")
+		m := client.Text("two")
+		m.IdempotencyKey = "two"
+		Is(t, Err(s.Send(t.Context(), m)), client.ErrOutcomeUnknown)
+		time.Sleep(time.Minute)
+		go func() { Check(s.Reset(t.Context())) }()
+		synctest.Wait()
+		Is(t, Err(s.Send(t.Context(), m)), client.ErrOutcomeUnknown)
+		time.Sleep(time.Minute)
+		Equal(t, "ran", ran.all(), []string{"one", "two"})
 	})
 }

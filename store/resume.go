@@ -18,7 +18,7 @@ func (k *keeper) restoreMessages(messages []storedMessage) {
 	c := k.chat
 	for _, cmd := range c.queue.commands {
 		mark, isStored := k.messages[cmd.shown.ID]
-		if isStored && !cmd.state.outstanding() && (mark == c.markOf(cmd) || cmd.state == elsewhere) {
+		if cmd.state == elsewhere || isStored && !cmd.state.outstanding() && mark == c.markOf(cmd) {
 			cmd.enter(settled)
 			c.queue.forget(cmd)
 			delete(k.messages, cmd.shown.ID)
@@ -46,13 +46,16 @@ func (c *chat) restoreMessage(m storedMessage) *command {
 	cmd.viaCreate = m.Creates
 	cmd.personal = m.Personal
 	cmd.final = m.Prepared
+	cmd.ofDraft = m.InDraft
 	c.queue.add(cmd, c, nil)
 	cmd.setOutgoing(cmd.given)
 	if m.DeliveryID == "" {
 		c.queue.remember(cmd)
 	}
 
-	held := m.lease.Holder != c.store.lease().Holder && time.Now().Before(m.lease.Until)
+	// A holder renews all its leases, also one that it has lost track of.
+	const longestHold = 15 * time.Minute
+	held := time.Now().Before(m.lease.Until) && time.Since(m.Time) < longestHold
 	switch {
 	case m.State == storedAccepted:
 		cmd.enter(accepted)
@@ -71,6 +74,30 @@ func (c *chat) restoreMessage(m storedMessage) *command {
 	cmd.order = m.Order
 	c.queue.lastOrder = max(c.queue.lastOrder, m.Order)
 	return cmd
+}
+
+// mayHavePassedOn reports whether another instance may have sent a message. It may if
+// the message is in storage and this one is, or has been, out of touch with that.
+func (c *chat) mayHavePassedOn(cmd *command) bool {
+	if c.keeper == nil || c.store.entry == nil {
+		return false
+	}
+	_, isStored := c.keeper.messages[cmd.shown.ID]
+	return isStored && (c.keeper.err != nil || !c.store.entry.pool.tenure.covers(cmd.shown.Time))
+}
+
+// mayTakeAnotherRoute reports whether a message could run twice, since another sender
+// of it may go another way. The server keeps the keys of a create and of each session apart.
+func (c *chat) mayTakeAnotherRoute(cmd *command) bool {
+	if c.keeper == nil {
+		return false
+	}
+	// Only a first message that was stored with it leads every sender to one session.
+	if cmd.ofDraft && c.hasSession() && !c.fromStoredDraft {
+		return true
+	}
+	mark := c.keeper.messages[cmd.shown.ID]
+	return mark.State == storedSending && mark.Creates == c.hasSession()
 }
 
 // resumeMessages asks again, under their keys, about the parked messages. One that

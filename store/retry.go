@@ -32,6 +32,7 @@ func (s *Store) Retry(ctx context.Context, messageID string) (*client.Delivery, 
 		if cmd.state == failed && cmd.deliveryID != "" {
 			cmd.forgetReceipt()
 		}
+		cmd.ofDraft = cmd.ofDraft && !c.hasSession() // a person has seen where it stands
 		return c.repeat(ctx, cmd)
 	})
 	if err != nil {

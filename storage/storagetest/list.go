@@ -105,6 +105,9 @@ func (s suite) drafts() {
 	equal(s, "messages", content.Messages, first.Messages)
 	s.write(draft, root(0, 0))
 	equal(s, "the list", s.list(chat.Owner), []string{chat.ID})
+	next.Messages = first.Messages
+	s.write(storage.Key{Owner: chat.Owner, ID: "rival"}, next)
+	equal(s, "messages, once a rival has them", s.read(draft).Messages, nil)
 	s.check(s.db.Delete(s.Context(), draft))
 	s.absent(chat, storage.ErrDeleted)
 

@@ -160,6 +160,9 @@ func TestFleetOfInstances(t *testing.T) {
 				}
 				f.calls.Wait()
 				time.Sleep(17 * time.Minute) // the longest that a chat is held for another instance, and two more
+				before := f.chats()
+				time.Sleep(time.Minute)
+				Equal(w.T, "quiet chats are not written", f.chats(), before)
 				f.check()
 			})
 		})

@@ -45,6 +45,9 @@ type keeper struct {
 	position int // of the root in storage
 	backlog  backlog
 	messages map[string]messageMark
+	// givenUp says why this store stopped asking about a stored message. It does not
+	// take that up again, or two instances would hand it to and fro for ever.
+	givenUp map[string]error
 	// needsLoad means that storage may have what the chat lacks.
 	needsLoad bool
 	// imports means that the chat comes from an archive, and is yet to be written.
@@ -93,7 +96,7 @@ type standing struct {
 }
 
 func newKeeper(c *chat) *keeper {
-	k := &keeper{chat: c, needsLoad: c.id() != "", messages: map[string]messageMark{}}
+	k := &keeper{chat: c, needsLoad: c.id() != "", messages: map[string]messageMark{}, givenUp: map[string]error{}}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	k.ctx = ctx
 	k.stop = func() { cancel(ErrClosed) }

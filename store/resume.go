@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,6 +20,9 @@ func (k *keeper) restoreMessages(messages []storedMessage) {
 	for _, cmd := range c.queue.commands {
 		mark, isStored := k.messages[cmd.shown.ID]
 		if cmd.state == elsewhere || isStored && !cmd.state.outstanding() && mark == c.markOf(cmd) {
+			if cmd.state == unresolved && cmd.doubt != nil {
+				k.givenUp[cmd.shown.ID] = cmd.doubt
+			}
 			cmd.enter(settled)
 			c.queue.forget(cmd)
 			delete(k.messages, cmd.shown.ID)
@@ -31,6 +35,10 @@ func (k *keeper) restoreMessages(messages []storedMessage) {
 			k.messages[m.id] = c.markOf(c.restoreMessage(m))
 		}
 	}
+	maps.DeleteFunc(k.givenUp, func(id string, _ error) bool {
+		_, isStored := k.messages[id]
+		return !isStored
+	})
 	c.resumeMessages()
 }
 
@@ -66,6 +74,9 @@ func (c *chat) restoreMessage(m storedMessage) *command {
 		cmd.doubt = errStored
 		cmd.enter(elsewhere)
 	case m.DeliveryID != "":
+		cmd.enter(unresolved)
+	case m.State == storedUnresolved && c.keeper.givenUp[m.id] != nil:
+		cmd.doubt = c.keeper.givenUp[m.id]
 		cmd.enter(unresolved)
 	default:
 		cmd.doubt = errStored

@@ -224,6 +224,15 @@ func TestAnonymousFirstMessageIsNotRepeated(t *testing.T) {
 		time.Sleep(time.Minute)
 		Equal(w.T, "ran in the end", len(r.all()), 1)
 		Equal(w.T, "working", w.chats()[0].Working, false)
+
+		third := w.instance(w.client, store.PoolOptions{})
+		visit := func(through instance) int64 {
+			w.acquire(through, w.chats()[0].ID)
+			time.Sleep(time.Minute)
+			return w.chats()[0].Revision
+		}
+		revision := visit(third)
+		Equal(w.T, "an instance that gave up does not write again", []int64{visit(second), visit(third)}, []int64{revision, revision})
 	})
 }
 

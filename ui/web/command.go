@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/evestore/evestore/client"
@@ -15,7 +14,6 @@ import (
 	"github.com/evestore/evestore/storage"
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/ui"
-	"github.com/evestore/evestore/view"
 )
 
 // A command carries out a posted form. It may change the visit's chat, which is where
@@ -178,42 +176,7 @@ func (v *visit) answer(ctx context.Context, form url.Values) error {
 		given.Text = v.draft.text
 	}
 	v.draft = draft{} // it is no message
-	if err := respond(ctx, chat, given); err != nil && !errors.Is(err, store.ErrNotOpen) {
-		return err
-	}
-	return verdictOn(ctx, chat, given)
-}
-
-func respond(ctx context.Context, chat *store.Store, given event.Answer) error {
-	requests := ui.Of(chat.Snapshot(), nil).Requests()
-	i := slices.IndexFunc(requests, func(r ui.Request) bool { return r.ID == given.InteractionID })
-	if i < 0 || requests[i].Status.Tone == ui.Busy {
-		return store.ErrNotOpen
-	}
-	if err := requests[i].Takes(given); err != nil {
-		return err
-	}
-	_, err := chat.Respond(ctx, given)
-	return err
-}
-
-// verdictOn waits for the stream to show an answer, and says whether it is this one.
-// The page may be following another instance, which could not tell.
-func verdictOn(ctx context.Context, chat *store.Store, given event.Answer) error {
-	ctx, cancel := context.WithTimeout(ctx, replyPatience)
-	defer cancel()
-	var ask view.Interaction
-	_, _ = chat.Wait(ctx, func(snap *store.Snapshot) bool { // without a verdict, the page shows how it stands
-		ask, _ = snap.View().Interaction(given.InteractionID)
-		return ask.Status != view.StatusOpen || ask.Answered() || ask.Refusal != "" && snap.Status() == store.Idle
-	})
-	switch {
-	case ask.Overrules(given):
-		return store.ErrAnsweredElsewhere
-	case ask.Status != view.StatusOpen && ask.Outcome != event.Accepted && ask.Outcome != event.Declined:
-		return store.ErrNotOpen
-	}
-	return nil
+	return ui.Answer(ctx, chat, given)
 }
 
 // stop names the turn, so that a page that is out of date cannot stop a later one.

@@ -1,6 +1,8 @@
 package evetest
 
 import (
+	"io"
+
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/view"
 )
@@ -27,6 +29,17 @@ func (s *Session) Interrupt() {
 	if len(facts) > 0 {
 		s.Commit(facts...)
 	}
+}
+
+// Restore gives the server a session that another had, from its lines, and interrupts
+// it. A store's conversation can write them.
+func (s *Server) Restore(id string, lines io.WriterTo) error {
+	session := s.AddSession(id)
+	if _, err := lines.WriteTo(session); err != nil {
+		return err
+	}
+	session.Interrupt()
+	return nil
 }
 
 // asCancelled gives a fact the outcome that eve writes when a person cancels.

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -29,7 +30,12 @@ const (
 	drainTime = 3 * time.Second
 	// shortTime is how long a server must have too few lines. A replica may lag.
 	shortTime = 3 * time.Second
+	// A new session may be unknown for a moment, so the inquiry waits for some misses.
+	missesBeforeInquiry = 5
+	inquiryTime         = 5 * time.Second
 )
+
+var errForgotten = fmt.Errorf("%w: the server cannot read it, and runs no such session", client.ErrNotActive)
 
 // A shorterError is a stream that has fewer lines than have been read from it.
 type shorterError struct{ has, read int }
@@ -93,6 +99,39 @@ func (r *reader) suspectLoss(err error) {
 		// A child is read through its root.
 		r.lose(SessionUnknown, err)
 	}
+}
+
+// askWhetherActive tells a session that eve dev has forgotten from one whose storage is
+// down. The reads of both get the same 503, but a prewarm, which starts no turn, does not.
+func (q *request) askWhetherActive(failure error) {
+	session := q.sessionInDoubt(failure)
+	if session == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(q.ctx, inquiryTime)
+	defer cancel()
+	status, _ := session.Prewarm(ctx) // the next poll asks again
+	if status != client.PrewarmNoActiveSession || !q.lock() {
+		return
+	}
+	defer q.unlock()
+	q.reader.lose(SessionUnknown, errForgotten)
+}
+
+// sessionInDoubt returns the root, once in a poll, if it has been unavailable for a while.
+func (q *request) sessionInDoubt(failure error) *client.Session {
+	refused, ok := errors.AsType[*client.ResponseError](failure)
+	// A proxy's page has no message.
+	if !ok || refused.StatusCode != http.StatusServiceUnavailable || refused.Message == "" || refused.RetryAfter > 0 || !q.lock() {
+		return nil
+	}
+	defer q.unlock()
+	r := q.reader
+	if q.inquired || r.node != r.tree.root || r.misses < missesBeforeInquiry {
+		return nil
+	}
+	q.inquired = true
+	return r.tree.session
 }
 
 // found follows a response which shows that the session is there.

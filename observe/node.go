@@ -107,7 +107,7 @@ func (n *node) routeThrough(l *link) {
 // source returns the client's reader for the node's stream.
 func (n *node) source() (*client.Reader, error) {
 	if n.via == nil {
-		return n.tree.session, nil
+		return &n.tree.session.Reader, nil
 	}
 	parent, err := n.via.from.source()
 	if err != nil {

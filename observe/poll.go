@@ -53,7 +53,9 @@ func (q *request) runPoll(p *pass) {
 	if p.enter(q.ctx) {
 		end = q.read(func(failed client.Batch) bool {
 			p.leave()
-			return pace.Sleep(q.ctx, q.pauseAfter(failed)) == nil && p.enter(q.ctx)
+			pause := q.pauseAfter(failed)
+			q.askWhetherActive(failed.Retry)
+			return pace.Sleep(q.ctx, pause) == nil && p.enter(q.ctx)
 		})
 	}
 	p.leave()

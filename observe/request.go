@@ -29,6 +29,7 @@ type request struct {
 	priority priority
 	unshown  int // lines since the owner was last told
 	shownAt  time.Time
+	inquired bool // see askWhetherActive
 
 	// Of a stream.
 	slot  *slot

@@ -38,7 +38,7 @@ type Tree struct {
 	opts Options
 
 	mu      sync.Mutex
-	session *client.Reader // nil until there is one
+	session *client.Session // nil until there is one
 	demand  Demand
 	root    *node
 	nodes   []*node // every descendant that has been read
@@ -92,8 +92,8 @@ const (
 	Created
 )
 
-// SetSession names the root, once. Without a reader the tree stays offline.
-func (t *Tree) SetSession(id string, session *client.Reader, origin Origin) {
+// SetSession names the root, once. Without a session the tree stays offline.
+func (t *Tree) SetSession(id string, session *client.Session, origin Origin) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.session = session

@@ -76,11 +76,11 @@ func (c *chat) hasSession() bool { return c.cursor.SessionID != "" }
 func (c *chat) setSession(cursor client.Cursor, origin observe.Origin) {
 	c.cursor = cursor
 	c.origin = origin
-	var reader *client.Reader
+	var session *client.Session
 	if c.store.client != nil && c.ctx.Err() == nil {
-		reader = &c.attach().Reader
+		session = c.attach()
 	}
-	c.tree.SetSession(cursor.SessionID, reader, origin)
+	c.tree.SetSession(cursor.SessionID, session, origin)
 }
 
 // client returns the store's, with the last message's headers.

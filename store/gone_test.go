@@ -1,7 +1,9 @@
 package store_test
 
 import (
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -117,6 +119,44 @@ func TestUnknownSessionInDevelopment(t *testing.T) {
 			Equal(t, "the message", texts(s)[2], "user: hello (failed)")
 		})
 	}
+}
+
+func TestRestartInDevelopmentShowsWithoutAMessage(t *testing.T) {
+	bubble(t, "approval-open", evetest.Options{Development: true}, func(t *testing.T, server *evetest.Server, c *client.Client) {
+		s := Observe(t, c, store.Options{SessionID: "root"})
+		Must(s.Wait(t.Context(), store.CaughtUp))
+		before := s.Snapshot().Messages().Len()
+		server.Forget("root")
+		time.Sleep(10 * time.Second)
+		checkGone(t, s.Snapshot(), observe.Gone{Reason: observe.SessionUnknown})
+		Is(t, s.Snapshot().Err(), client.ErrNotActive)
+		Equal(t, "messages", s.Snapshot().Messages().Len(), before)
+	})
+}
+
+func TestSessionWhoseStorageIsDownIsNotGone(t *testing.T) {
+	var down atomic.Bool
+	var posts atomic.Int32
+	opts := evetest.Options{Fault: func(r *http.Request, _ string) evetest.Fault {
+		switch {
+		case r.Method == http.MethodPost:
+			posts.Add(1)
+		case down.Load():
+			return evetest.Fault{Kind: evetest.Refuse, Status: http.StatusServiceUnavailable, Message: "Session stream unavailable."}
+		}
+		return evetest.Fault{}
+	}}
+	bubble(t, "approval-open", opts, func(t *testing.T, _ *evetest.Server, c *client.Client) {
+		down.Store(true)
+		s := Observe(t, c, store.Options{SessionID: "root"})
+		time.Sleep(5 * time.Minute)
+		_, gone := s.Snapshot().Gone()
+		Equal(t, "gone", gone, false)
+		Equal(t, "it asked, but seldom", posts.Load() > 0 && posts.Load() <= 10, true)
+		down.Store(false)
+		time.Sleep(time.Minute)
+		Equal(t, "connection", s.Snapshot().Connection().State, store.Live)
+	})
 }
 
 func TestWarmPoolSaysThatAChatIsGone(t *testing.T) {

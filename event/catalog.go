@@ -2,6 +2,7 @@ package event
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"sync"
@@ -128,9 +129,20 @@ var scopePlan = planner.For(reflect.TypeFor[Scope]())
 
 var metaPlan = planner.For(reflect.TypeFor[Meta]())
 
-// readMeta takes a missing endOfLine as true, as eve does.
-func readMeta(r *bind.Reader) Meta {
-	meta := Meta{EndOfLine: true}
+var errNoPosition = errors.New("an event has no position")
+
+// readMeta takes a missing endOfLine as true, as eve does. Its error says why the
+// position cannot be trusted.
+func readMeta(r *bind.Reader) (Meta, error) {
+	earlier := r.Mismatch
+	r.Mismatch = nil
+	meta := Meta{Position: Position{Line: -1}, EndOfLine: true}
 	metaPlan(r, reflect.ValueOf(&meta).Elem())
-	return meta
+	err := r.Mismatch
+	r.Mismatch = earlier
+	if meta.Position.Line < 0 {
+		meta.Position.Line = 0
+		err = cmp.Or(err, errNoPosition)
+	}
+	return meta, err
 }

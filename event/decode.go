@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evestore/evestore/internal/bind"
+	"github.com/evestore/evestore/internal/saved"
 )
 
 const epoch Timestamp = "1970-01-01T00:00:00.000Z"
@@ -27,6 +28,7 @@ type decoder struct {
 	guess   *payload // the type named at guessAt
 	guessAt int
 	last    payloadPlace
+	metaErr error // of the last saved event
 }
 
 // envelope is what the members of a line say, before its shape is chosen.
@@ -34,7 +36,8 @@ type envelope struct {
 	transport, at   string
 	hasTransport    bool
 	hasAt, hasFacts bool
-	hasType         bool
+	eventType       string
+	hasPosition     bool
 	next            float64
 	progress        Event
 	hasProgress     bool
@@ -49,8 +52,12 @@ func (d *decoder) decode(line *Line, data []byte, from *Checkpoint) {
 		line.Kind, line.text, line.frame, d.events = LineProgress, p.quoted, p.frame, append(d.events, p.event)
 		d.events[first].Data = withDelta(p.event.Data, p.delta)
 	} else {
+		data, mended := saved.Mend(data)
 		line.text = string(data)
 		d.decodeGeneral(line, data)
+		if mended {
+			line.Err = withNotUTF8(line.Err)
+		}
 	}
 	if line.Kind > LineProgress {
 		return
@@ -67,6 +74,13 @@ func (d *decoder) decode(line *Line, data []byte, from *Checkpoint) {
 	if line.Kind == LineProgress && len(line.Events) == 1 {
 		line.Next.halves = d.pattern.joinHalves(&line.Events[0], from.halves)
 	}
+}
+
+func withNotUTF8(err error) error {
+	if err == nil {
+		return ErrNotUTF8
+	}
+	return fmt.Errorf("%w, and %w", err, ErrNotUTF8)
 }
 
 func (d *decoder) decodeGeneral(line *Line, data []byte) {
@@ -92,12 +106,17 @@ func (d *decoder) decodeGeneral(line *Line, data []byte) {
 			d.pattern.learn(line, &env.progress, env.place)
 			d.events = append(d.events, env.progress)
 		}
-	case env.hasType:
+	case env.hasPosition && env.eventType != "":
+		line.Err = ErrSavedEvent
+	case isEventType(env.eventType):
 		line.Err = ErrOldFormat
 	default:
 		line.Err = errors.New("neither a commit nor a progress record")
 	}
 }
+
+// isEventType tells eve's names from the "type" that much other JSON has.
+func isEventType(name string) bool { return strings.Contains(name, ".") }
 
 func (env *envelope) applyTransport(line *Line) {
 	line.Kind = LineSkipped
@@ -144,7 +163,10 @@ func (d *decoder) readEnvelope(text string, data []byte) (env envelope) {
 		case name == "next":
 			env.next, _ = strconv.ParseFloat(in.Raw(), 64) // anything else raises nothing
 		case name == "type":
-			_, env.hasType = JSON(in.Raw()).Text()
+			env.eventType, _ = JSON(in.Raw()).Text()
+		case name == "meta":
+			_, err := readMeta(in)
+			env.hasPosition = !errors.Is(err, errNoPosition)
 		default:
 			in.Raw()
 		}
@@ -195,7 +217,7 @@ func (d *decoder) readEvent(where place) (e Event) {
 				in.Raw()
 				break
 			}
-			e.Meta = readMeta(in)
+			e.Meta, d.metaErr = readMeta(in)
 		default:
 			in.Raw()
 		}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/internal/saved"
 )
 
 // record is an event as it stands in a line, or with Meta as readers save it.
@@ -56,13 +57,43 @@ func (e Event) MarshalJSON() ([]byte, error) {
 func (e *Event) UnmarshalJSON(data []byte) error {
 	b := batches.Get().(*batch)
 	defer b.recycle()
-	b.start(string(data), data)
-	read := b.readEvent(anywhere)
-	if b.in.Err != nil || read.Data == nil {
-		return fmt.Errorf("event: %w", cmp.Or(b.in.Err, b.in.Mismatch, errors.New("null is no event")))
+	read, err := b.readSaved(data)
+	if read.Data == nil {
+		return fmt.Errorf("event: %w", err)
 	}
 	*e = read
 	return nil
+}
+
+// ParseSaved is stricter than [Event.UnmarshalJSON]. It requires the event's position,
+// which version 26 did not have. And like a [Line] it reports what it could not
+// understand, beside an event that holds everything else.
+func ParseSaved(data []byte) (Event, error) {
+	b := batches.Get().(*batch)
+	defer b.recycle()
+	e, err := b.readSaved(data)
+	switch {
+	case e.Data == nil || b.metaErr == nil:
+		return e, err
+	case errors.Is(b.metaErr, errNoPosition) && isEventType(e.Type()):
+		return Event{}, ErrOldFormat
+	}
+	return Event{}, b.metaErr
+}
+
+func (d *decoder) readSaved(data []byte) (Event, error) {
+	data, mended := saved.Mend(data)
+	d.start(string(data), data)
+	d.metaErr = errNoPosition
+	e := d.readEvent(anywhere)
+	d.in.End()
+	switch {
+	case d.in.Err != nil || e.Data == nil:
+		return Event{}, cmp.Or(d.in.Err, d.in.Mismatch, errors.New("null is no event"))
+	case mended:
+		return e, withNotUTF8(d.in.Mismatch)
+	}
+	return e, d.in.Mismatch
 }
 
 // MarshalLine returns the stream line, without a newline, that holds the given

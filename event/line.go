@@ -17,7 +17,7 @@ type Line struct {
 	frame *frame // if set, it surrounds text
 }
 
-// Text returns the line as written, without its line ending.
+// Text returns the line as written, without its line ending. It is valid UTF-8.
 func (l Line) Text() string {
 	if l.frame == nil {
 		return l.text
@@ -54,5 +54,12 @@ type Checkpoint struct {
 	halves *half
 }
 
-// ErrOldFormat is the [Line.Err] of an event in the format of stream version 26.
-var ErrOldFormat = errors.New("event in the format of stream version 26, not 27")
+// What a [Line.Err] may be, for [errors.Is].
+var (
+	// ErrOldFormat is an event in the format of stream version 26.
+	ErrOldFormat = errors.New("event in the format of stream version 26, not 27")
+	// ErrSavedEvent is an event as a client saves it, which [ParseSaved] reads.
+	ErrSavedEvent = errors.New("a saved event, not a line of a stream")
+	// ErrNotUTF8 is a line in which U+FFFD has replaced some bytes.
+	ErrNotUTF8 = errors.New("bytes that are not UTF-8 were replaced")
+)

@@ -45,8 +45,7 @@ var (
 // values in them may be kept.
 //
 // If the input ends inside a line, the fragment is dropped and the error is
-// [io.ErrUnexpectedEOF]. For a file whose last line may lack its newline, add
-// one with [io.MultiReader].
+// [io.ErrUnexpectedEOF]. For a file as people save it, see reducer.Read.
 func (r Reader) Batches(input io.Reader) iter.Seq2[[]Line, error] {
 	return func(yield func([]Line, error) bool) {
 		at, limit := r.From, cmp.Or(r.MaxLine, DefaultMaxLine)

@@ -130,6 +130,9 @@ func FuzzReader(f *testing.F) {
 		var at event.Checkpoint
 		for i, line := range together {
 			want := readAlone(at, line.Text())
+			if errors.Is(line.Err, event.ErrNotUTF8) { // its text has been mended
+				want.Err = line.Err
+			}
 			if at = want.Next; line.Kind != want.Kind || line.Text() != want.Text() || (line.Err == nil) != (want.Err == nil) || !reflect.DeepEqual(line.Events, want.Events) {
 				t.Fatalf("line %d = %+v, but alone %+v", i, line, want)
 			}

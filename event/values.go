@@ -7,6 +7,7 @@ import (
 
 	"github.com/evestore/evestore/internal/bind"
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/internal/saved"
 )
 
 // JSON is the text of a JSON value, such as a tool's input or output. It is a
@@ -29,12 +30,13 @@ func (j JSON) Text() (string, bool) {
 	return bind.Unquote(string(j)), true
 }
 
-// MarshalJSON returns the value itself.
+// MarshalJSON returns the value itself, with U+FFFD for any bytes that are not UTF-8.
 func (j JSON) MarshalJSON() ([]byte, error) {
 	if j == "" {
 		return []byte("null"), nil
 	}
-	return []byte(j), nil
+	text, _ := saved.Mend([]byte(j))
+	return text, nil
 }
 
 // UnmarshalJSON keeps the value as it is.

@@ -2,6 +2,7 @@ package reducer
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/evestore/evestore/event"
@@ -10,9 +11,14 @@ import (
 )
 
 // Replay applies saved events, which must be a prefix of the session's stream.
-// It drops an incomplete last line, to be read again.
+// It drops an incomplete last line, to be read again. If the events lack their
+// beginning or are not of one session, it applies none, and the error is
+// [ErrNoBeginning] or [ErrRepeated].
 func (r *Reducer) Replay(events []event.Event) error {
 	lines, _ := fold.Group(events)
+	if err := cmp.Or(checkRepeats(events, lines), r.checkOrder(lines)); err != nil {
+		return err
+	}
 	completed := completions(lines)
 	var stream bytes.Buffer
 	next := 0
@@ -31,6 +37,20 @@ func (r *Reducer) Replay(events []event.Event) error {
 		stream.Write(marker.Append(stream.AvailableBuffer(), meta.Position.Line+1, next))
 	}
 	return r.applyAll(&stream)
+}
+
+func (r *Reducer) checkOrder(lines [][]event.Event) error {
+	o := order{begun: r.checkpoint.Position > 0}
+	for _, line := range lines {
+		position := line[0].Meta.Position.Line
+		if position < r.checkpoint.Position {
+			continue
+		}
+		if err := o.check(line); err != nil {
+			return fmt.Errorf("saved line %d: %w", position, err)
+		}
+	}
+	return nil
 }
 
 func (r *Reducer) applyAll(stream *bytes.Buffer) error {

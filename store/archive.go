@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/archive"
 	"github.com/evestore/evestore/observe"
 )
@@ -73,7 +75,8 @@ func (s *Snapshot) archive() archive.Archive {
 
 // Restore returns a store that shows an archive at once. When it is observed, each
 // session is read on from its own position. opts may name the session to expect;
-// its Events are not used. Without a client the store stays offline.
+// its Events are not used. Without a client the store stays offline. The archive may
+// have been saved again with CRLF, or as UTF-16 with a byte order mark.
 //
 // With opts.Storage it imports the archive, also if that chat has been deleted.
 func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
@@ -85,6 +88,9 @@ func Restore(c *client.Client, r io.Reader, opts *Options) (*Store, error) {
 	o.SessionID = a.SessionID
 	s := build(c, &o, standalone)
 	for _, session := range a.Sessions {
+		if o.Logger != nil && !utf8.Valid(session.Text) {
+			o.Logger.Warn("store: an archive was mended", "session", a.SessionID, "path", session.Path, "error", event.ErrNotUTF8)
+		}
 		err := s.chat.tree.Restore(observe.Kept{
 			Path:     session.Path,
 			Key:      session.Key,

@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/reducer"
 )
 
+// foldFile reads the -file. If that names its session, cfg.session does from then on.
 func (cfg *config) foldFile() (*reducer.Conversation, error) {
 	input, name := cfg.stdin, "standard input"
 	if cfg.file != "-" {
@@ -25,65 +20,29 @@ func (cfg *config) foldFile() (*reducer.Conversation, error) {
 		defer file.Close()
 		input, name = file, cfg.file
 	}
-	var f fileFold
-	if err := f.read(transform.NewReader(input, unicode.BOMOverride(transform.Nop))); err != nil {
+	saved, err := reducer.Read(input)
+	if err == nil && cfg.db != "" {
+		err = cfg.checkKeepable(saved)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	for _, flaw := range f.flaws {
-		cfg.log.Warn("a line was not understood", "file", name, "error", flaw)
+	for _, warning := range saved.Warnings {
+		cfg.log.Warn("part of the file was not understood", "file", name, "error", warning)
 	}
-	return f.Conversation(), nil
+	cfg.session = cmp.Or(cfg.session, saved.SessionID)
+	return saved.Conversation, nil
 }
 
-// A fileFold folds a saved stream. Flaws are reported only once it is clear that
-// the file is a stream at all.
-type fileFold struct {
-	reducer.Reducer
-	number     int // of the current line in the file, from 1
-	understood bool
-	heartbeat  bool
-	flaws      []error
-	// invalid takes its position only if a newline ends it. Otherwise it is a
-	// line that was cut short.
-	invalid event.Line
-}
-
-const maxFlaws = 20
-
-func (f *fileFold) read(input io.Reader) error {
-	for lines, err := range (event.Reader{}).Batches(io.MultiReader(input, strings.NewReader("\n"))) {
-		for i := 0; i < len(lines) && err == nil; i++ {
-			err = f.take(lines[i])
-		}
-		if err != nil {
-			return err
+// checkKeepable refuses lines that -db would keep in the place of others.
+func (cfg *config) checkKeepable(saved *reducer.File) error {
+	if saved.SessionID != "" && saved.SessionID != cfg.session {
+		return fmt.Errorf("it holds the session %q, not %q", saved.SessionID, cfg.session)
+	}
+	for _, warning := range saved.Warnings {
+		if errors.Is(warning, reducer.ErrNoBeginning) {
+			return warning
 		}
 	}
-	if f.understood || f.heartbeat && len(f.flaws) == 0 {
-		return nil
-	}
-	return fmt.Errorf("not an eve stream: %w", cmp.Or(append(f.flaws, errors.New("it is empty"))...))
-}
-
-func (f *fileFold) take(line event.Line) error {
-	f.number++
-	f.Apply(f.invalid)
-	switch {
-	case errors.Is(line.Err, event.ErrOldFormat) && f.understood:
-		return fmt.Errorf("line %d: %w", f.number, line.Err)
-	case errors.Is(line.Err, event.ErrOldFormat):
-		return fmt.Errorf("not an eve stream of version %d: line %d is a bare event, as in version 26", event.StreamVersion, f.number)
-	case strings.HasPrefix(line.Text(), `{"$eve":"archive"`):
-		return errors.New("this is an archive; open it with -archive")
-	case line.Err != nil && len(f.flaws) < maxFlaws:
-		f.flaws = append(f.flaws, fmt.Errorf("line %d: %w", f.number, line.Err))
-	}
-	if line.Kind == event.LineInvalid {
-		f.invalid = line
-		return nil
-	}
-	f.Apply(line)
-	f.understood = f.understood || len(line.Events) > 0 || line.Kind == event.LineCommit && line.Err == nil
-	f.heartbeat = f.heartbeat || line.Kind >= event.LineSkipped && strings.TrimSpace(line.Text()) != ""
 	return nil
 }

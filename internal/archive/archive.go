@@ -10,6 +10,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"unicode/utf8"
+
+	"github.com/evestore/evestore/internal/saved"
 )
 
 // What can be wrong with an archive.
@@ -84,7 +87,7 @@ func (a Archive) Write(w io.Writer) error {
 // Read reads and verifies a whole archive. If sessionID is set, it must be that
 // session's.
 func Read(r io.Reader, sessionID string) (a Archive, err error) {
-	in := bufio.NewReader(r)
+	in := bufio.NewReader(saved.Text(r))
 	start, header, err := readStart(in)
 	if err != nil {
 		return a, err
@@ -105,7 +108,7 @@ func Read(r io.Reader, sessionID string) (a Archive, err error) {
 			continue
 		}
 		if ended {
-			return a, fmt.Errorf("%w: text follows its end", ErrDamaged)
+			return a, fmt.Errorf("%w: %w", ErrDamaged, saved.Reject(line, errors.New("text follows its end")))
 		}
 		var rec record
 		if bytes.HasPrefix(line, []byte(recordPrefix)) && json.Unmarshal(line, &rec) == nil && len(a.Sessions) > 0 {
@@ -113,7 +116,7 @@ func Read(r io.Reader, sessionID string) (a Archive, err error) {
 		}
 		if rec.Kind == kindEnd {
 			if rec.Checksum != checksum(crc32.Update(crc32.Checksum(header, castagnoli), castagnoli, body)) {
-				return a, fmt.Errorf("%w: its checksum does not match", ErrDamaged)
+				return a, altered(body)
 			}
 			ended = true
 			continue
@@ -129,21 +132,31 @@ func Read(r io.Reader, sessionID string) (a Archive, err error) {
 	return a, nil
 }
 
+func altered(body []byte) error {
+	if !utf8.Valid(body) {
+		return fmt.Errorf("%w: it is not UTF-8, and its checksum does not match", ErrDamaged)
+	}
+	return fmt.Errorf("%w: its checksum does not match", ErrDamaged)
+}
+
 // readStart returns the first record, and its line as it was written.
 func readStart(in *bufio.Reader) (start record, line []byte, err error) {
+	var written []byte
 	for len(line) == 0 && err == nil {
-		line, err = in.ReadSlice('\n')
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		written, err = in.ReadSlice('\n')
+		line = bytes.TrimSpace(written)
 	}
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
 		return start, nil, err
 	}
 	_ = json.Unmarshal(line, &start) // a later version may give its fields other types
 	switch {
+	case start.Kind == kindStart && start.Version == 0:
+		return start, nil, saved.Reject(line, ErrVersion)
 	case start.Kind == kindStart && start.Version != version:
 		return start, nil, fmt.Errorf("%w: it has version %d, and this release reads %d", ErrVersion, start.Version, version)
 	case start.Kind != kindStart || start.SessionID == "":
-		return start, nil, fmt.Errorf("%w: it does not begin like an evestore archive", ErrDamaged)
+		return start, nil, fmt.Errorf("%w: %w", ErrDamaged, identify(bytes.Clone(written), in))
 	}
 	return start, append(bytes.Clone(line), '\n'), nil
 }

@@ -158,6 +158,21 @@ func seamAfter(b *Block, depth int) (s seam) {
 	return s
 }
 
+// keepSpace gives a divided paragraph the space or line break that parsing took off its
+// end. line is the last one, up to the cut.
+func (s seam) keepSpace(line []byte) {
+	if len(s) == 0 || s[len(s)-1].Kind != Paragraph {
+		return
+	}
+	paragraph := s[len(s)-1]
+	switch {
+	case len(bytes.Trim(line, " \t>")) == 0:
+		paragraph.Spans = append(paragraph.Spans, Span{Text: "\n"})
+	case bytes.HasSuffix(line, []byte(" ")), bytes.HasSuffix(line, []byte("\t")):
+		paragraph.Spans = append(paragraph.Spans, Span{Text: " "})
+	}
+}
+
 func lastChild(b *Block) *Block {
 	if len(b.Children) == 0 {
 		return nil

@@ -258,3 +258,22 @@ func BenchmarkUpdate(b *testing.B) {
 		}
 	}
 }
+
+func TestPiecesOfAParagraphJoinToItsText(t *testing.T) {
+	for _, unit := range []string{"word ", "line\n", "文字", "unbroken"} {
+		text := strings.Repeat(unit, 1000) + "end"
+		var stream markdown.Stream
+		for end := 0; end < len(text); end += 6 * len(unit) {
+			stream.Update(text[:end])
+		}
+		var joined strings.Builder
+		for block := range stream.Update(text).From(0) {
+			for _, span := range block.Spans {
+				joined.WriteString(span.Text)
+			}
+		}
+		if joined.String() != text {
+			t.Errorf("the pieces of %q make another text", unit)
+		}
+	}
+}

@@ -173,6 +173,7 @@ func (s *Stream) cutPiece(t tree) bool {
 		blocks = []*Block{{Kind: Paragraph}} // a piece has to show that there was a cut
 	}
 	s.seam = seamAfter(blocks[len(blocks)-1], c.depth)
+	s.seam.keepSpace(t.source[lineStart(t.source, c.end):c.end])
 	s.document.pieces = append(s.document.pieces, blocks...)
 	s.openAt += c.resume - len(s.lead)
 	s.lead = c.lead

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/evestore/evestore/ui"
 	"github.com/evestore/evestore/ui/markdown"
@@ -72,15 +71,8 @@ func (w *blockWriter) paragraph(b *markdown.Block) {
 		w.open("p", ownDirection, b)
 	}
 	w.content(b)
-	if b.Continued && len(b.Spans) > 0 {
-		if last, _ := utf8.DecodeLastRuneInString(b.Spans[len(b.Spans)-1].Text); last < firstIdeograph {
-			w.WriteByte(' ') // the one that it was cut at
-		}
-	}
 	w.WriteString("</p>")
 }
-
-const firstIdeograph = '\u2e80'
 
 func (w *blockWriter) code(b *markdown.Block) {
 	w.open("div", " data-code", b)

@@ -24,10 +24,29 @@ type Agent struct {
 
 // Agents returns the thread's own agents, in the order they were opened.
 func (t Thread) Agents() (agents []Agent) {
-	for agent := range t.conversation.Agents() {
-		agents = append(agents, t.agentOf(agent))
+	for i := range t.NumAgents() {
+		agents = append(agents, t.AgentAt(i))
 	}
 	return agents
+}
+
+// NumAgents returns the number of the thread's own agents.
+func (t Thread) NumAgents() int { return t.conversation.NumAgents() }
+
+// AgentAt returns agent i, for a list that asks only for its visible rows.
+func (t Thread) AgentAt(i int) Agent { return t.agentOf(t.conversation.AgentAt(i)) }
+
+// Agent returns the agent that a path of ids leads to, beginning with one of the thread's own.
+func (t Thread) Agent(path ...string) (found Agent, ok bool) {
+	for _, id := range path {
+		agent, ok := t.conversation.Agent(id)
+		if !ok {
+			return Agent{}, false
+		}
+		found = t.agentOf(agent)
+		t = found.Thread
+	}
+	return found, len(path) > 0
 }
 
 // AgentsOf returns those that a call opened.

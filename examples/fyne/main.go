@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"log"
 	"os"
@@ -10,8 +11,10 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
+	"fyne.io/fyne/v2/dialog"
 
-	"github.com/evestore/evestore/examples/fyne/chat"
+	"github.com/evestore/evestore/store"
+	evefyne "github.com/evestore/evestore/ui/fyne"
 )
 
 func main() {
@@ -27,15 +30,24 @@ func run(url string) error {
 	if err != nil {
 		return err
 	}
-	session, err := chat.Open(chat.Config{
-		URL:        url,
-		Token:      os.Getenv("EVE_TOKEN"),
-		ArchiveDir: filepath.Join(configDir, "evestore-fyne"),
-	})
+	chats, err := openChats(context.Background(), filepath.Join(configDir, "evestore-fyne"), url, os.Getenv("EVE_TOKEN"))
 	if err != nil {
 		return err
 	}
-	app.SetMetadata(fyne.AppMetadata{Name: "eve chat", Migrations: map[string]bool{"fyneDo": true}})
-	chat.NewWindow(app.New(), session).ShowAndRun()
-	return session.Close()
+	var opts evefyne.Options
+	if chats.demo != nil {
+		opts.Suggestions = []string{"slow 60", "weather Lima", "approval", "question", "nest", "fanout 3 slow", "fail"}
+	}
+
+	app.SetMetadata(fyne.AppMetadata{ID: "com.github.evestore.chat", Name: "eve chat", Migrations: map[string]bool{"fyneDo": true}})
+	window := app.New().NewWindow("eve chat")
+	panel := evefyne.NewChats(chats.pool, store.Caller{ID: store.LocalOwner}, &opts)
+	window.SetContent(panel)
+	window.SetOnDropped(func(_ fyne.Position, files []fyne.URI) { panel.Chat.Composer.Attach(files...) })
+	window.Resize(fyne.NewSize(1100, 720))
+	if chats.warning != nil {
+		dialog.ShowError(chats.warning, window)
+	}
+	window.ShowAndRun()
+	return chats.close()
 }

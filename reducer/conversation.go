@@ -49,4 +49,15 @@ func (c *Conversation) Title() string {
 	return ""
 }
 
+// Continues reports whether c is old, or a later state that the same [Reducer] made.
+// Every conversation continues one without lines.
+func (c *Conversation) Continues(old *Conversation) bool {
+	before := old.tables()
+	now := c.tables()
+	if before.Position == 0 {
+		return true
+	}
+	return c.history.lineage == old.history.lineage && now.Position >= before.Position && now.Folded() >= before.Folded()
+}
+
 func (c *Conversation) tables() *fold.Tables { return (*fold.Sealed)(&c.view).Tables() }

@@ -53,14 +53,21 @@ func (v *View) Tasks(filter TaskFilter) []Task {
 	if filter.State == TaskWorking {
 		rows = t.Tasks.In(t.WorkingTasks)
 	}
-	return collect(rows, func(row *fold.Task) bool {
-		switch {
-		case row.Outcome != "":
-			return matches(filter.State, TaskEnded)
-		case t.Ended() || t.WorkOf(row.ID).Calls.Len() == 0:
-			return matches(filter.State, TaskIdle)
-		default:
-			return matches(filter.State, TaskWorking)
-		}
-	}, showTask)
+	return collect(rows, func(row *fold.Task) bool { return matches(filter.State, v.taskState(row)) }, showTask)
+}
+
+// TaskState returns the state of one task.
+func (v *View) TaskState(id string) (TaskState, bool) {
+	return lookup(v.tables().Tasks.Get(id), v.taskState)
+}
+
+func (v *View) taskState(row *fold.Task) TaskState {
+	switch t := v.tables(); {
+	case row.Outcome != "":
+		return TaskEnded
+	case t.Ended() || t.WorkOf(row.ID).Calls.Len() == 0:
+		return TaskIdle
+	default:
+		return TaskWorking
+	}
 }

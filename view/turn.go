@@ -71,16 +71,31 @@ type RunFilter struct {
 // Runs returns the matching runs in order.
 func (v *View) Runs(filter RunFilter) []Run {
 	keep := func(row *fold.Run) bool { return matches(filter.TurnID, row.TurnID) }
-	return collect(v.tables().Runs.All(), keep, func(row *fold.Run) Run {
-		open := StatusRequested
-		if row.Started {
-			open = StatusRunning
+	return collect(v.tables().Runs.All(), keep, showRun)
+}
+
+// Run returns one run.
+func (v *View) Run(id string) (Run, bool) { return lookup(v.tables().Runs.Get(id), showRun) }
+
+func showRun(row *fold.Run) Run {
+	open := StatusRequested
+	if row.Started {
+		open = StatusRunning
+	}
+	return Run{
+		row.ID, row.TurnID, stage(row.Life, open, StatusSettled), row.ModelID,
+		row.Outcome, row.FinishReason, fold.Value(row.Error), row.Usage, timing(row.Life),
+	}
+}
+
+// Retries returns the errors of a run's attempts that were tried again, oldest first.
+func (v *View) Retries(runID string) (failures []event.ErrorInfo) {
+	if run := v.tables().Runs.Get(runID); run != nil && run.Rare != nil {
+		for _, failure := range run.Rare.Retries.All() {
+			failures = append(failures, failure)
 		}
-		return Run{
-			row.ID, row.TurnID, stage(row.Life, open, StatusSettled), row.ModelID,
-			row.Outcome, row.FinishReason, fold.Value(row.Error), row.Usage, timing(row.Life),
-		}
-	})
+	}
+	return failures
 }
 
 // Delivery is a message, answer or control that the session accepted.

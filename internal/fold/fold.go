@@ -83,7 +83,7 @@ func (f *Folder) fact(e *event.Event) {
 	switch data := e.Data.(type) {
 	case event.SessionStarted:
 		if !f.Session.Started {
-			f.Session = Session{Life: f.begin(), Started: true, Runtime: data.Runtime, Parent: data.Parent}
+			f.Session = Session{Life: f.begin(), Started: true, Runtime: data.Runtime, Parent: data.Parent, Trace: data.Trace}
 		}
 	case event.SessionEnded:
 		f.endSession(data)
@@ -95,7 +95,7 @@ func (f *Folder) fact(e *event.Event) {
 		f.settleDelivery(data)
 	case event.TurnStarted:
 		if _, turn := f.Turns.Add(f.edit, data.TurnID); turn != nil {
-			*turn = Turn{ID: data.TurnID, Life: f.begin(), Follows: data.Follows, LastStep: -1}
+			*turn = Turn{ID: data.TurnID, Life: f.begin(), Follows: data.Follows, Trace: unlessZero(data.Trace), LastStep: -1}
 			f.Tip = data.TurnID
 		}
 	case event.TurnSettled:
@@ -109,6 +109,8 @@ func (f *Folder) fact(e *event.Event) {
 			run = f.Runs.Edit(f.edit, i)
 			run.Started, run.ModelID = true, data.ModelID
 		}
+	case event.ModelRetried:
+		f.retryRun(data)
 	case event.ModelSettled:
 		f.settleRun(data)
 	case event.ContentCompleted:
@@ -151,7 +153,7 @@ func (f *Folder) fact(e *event.Event) {
 	}
 }
 
-func (f *Folder) begin() Life { return Life{StartedAt: f.at} }
+func (f *Folder) begin() Life { return Life{StartedAt: f.at, Began: f.seq} }
 
 func (l *Life) life() *Life { return l }
 

@@ -30,6 +30,7 @@ func (f *Folder) openInteraction(data event.InteractionOpened) {
 	ask.TurnID, ask.Step = owner.IDOf(event.RefTurn), noStep
 	f.stepped(f.HeldTurn(ask), f.line)
 
+	f.beginWaits(ask)
 	f.OpenInteractions.Add(f.edit, i)
 	ensure(f, &f.Work, owner.IDOf(event.RefTask)).Asks.Add(f.edit, i)
 	for _, c := range f.CallsAsked(ask) {
@@ -105,6 +106,7 @@ func (f *Folder) settleInteraction(data event.InteractionSettled) {
 	}
 	ask.Reason = data.Reason
 	_ = data.Response.Decode(&ask.Answer) // other kinds of response hold no answer
+	f.endWaits(ask)
 	f.OpenInteractions.Delete(f.edit, i)
 	ensure(f, &f.Work, f.OwnerOf(ask).IDOf(event.RefTask)).Asks.Delete(f.edit, i)
 	for _, c := range f.CallsAsked(ask) {

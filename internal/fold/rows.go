@@ -9,6 +9,9 @@ import (
 type Life struct {
 	StartedAt, EndedAt event.Timestamp
 	Outcome            event.Outcome
+	// Began is the number of the fact that introduced the row. It orders the rows of
+	// all tables together.
+	Began int
 }
 
 // Placement is where a part, call or interaction shows in the conversation.
@@ -28,6 +31,7 @@ type Session struct {
 	Error   event.ErrorInfo
 	Runtime event.Runtime
 	Parent  event.Parent
+	Trace   event.TraceContext
 }
 
 // Delivery is a message, answer or control.
@@ -60,6 +64,7 @@ type Turn struct {
 	ID string
 	Life
 	Follows string
+	Trace   *event.TraceContext
 	Error   *event.ErrorInfo
 	Runs    int
 	// Deliveries are those that the turn consumed or settled.
@@ -82,11 +87,19 @@ type Run struct {
 	FinishReason string
 	Error        *event.ErrorInfo
 	Usage        event.Optional[event.Usage]
+	Rare         *RareRun
 	// Step is the run's number in its turn, or -1 if it is no step of a turn.
 	Step int32
 	// FirstPart and FirstCall are the least row numbers that the run can own.
 	FirstPart, FirstCall int32
 	Started              bool
+}
+
+// RareRun holds the fields that few runs have.
+type RareRun struct {
+	// ChangeID is the context change that owns the run.
+	ChangeID string
+	Retries  persist.Map[int, event.ErrorInfo]
 }
 
 // Part is one completed content part.
@@ -209,6 +222,9 @@ type Interaction struct {
 	// Responses have not settled. Admitted counts those that were admitted.
 	Responses persist.Set
 	Admitted  int
+	// Holder is the call or turn that shows it in a trace, and Stalls the turn that
+	// it counts against. Both are empty where no such row existed when it opened.
+	Holder, Stalls event.Ref
 }
 
 // Response is one answer to an interaction.
@@ -226,6 +242,7 @@ type Child struct {
 	ID, Name string
 	Owner    event.Ref
 	Line     int
+	Began    int
 	// TurnID and TaskID are those of the owner.
 	TurnID, TaskID string
 	Sent           persist.Table[Sent]
@@ -240,6 +257,7 @@ func (c *Child) SentBy(callID string) persist.Set { return Value(c.senders.Get(c
 // Sent is a delivery that a call sent to a child.
 type Sent struct {
 	DeliveryID, CallID string
+	Began              int
 }
 
 // Change is one context change.
@@ -247,6 +265,7 @@ type Change struct {
 	ID string
 	Life
 	Kind, TurnID string
+	Error        *event.ErrorInfo
 }
 
 // KindUsage is the total of one kind of usage.

@@ -17,12 +17,23 @@ func (f *Folder) requestRun(data event.ModelRequested) {
 		ID: data.RunID, Life: f.begin(), TurnID: f.turnOf(data.Owner), Step: noStep,
 		FirstPart: int32(f.Parts.Len()), FirstCall: int32(f.Calls.Len()),
 	}
+	if data.Owner.Kind == event.RefChange {
+		run.Rare = &RareRun{ChangeID: data.Owner.ID}
+	}
 	if t, turn := f.Turns.Find(data.Owner.IDOf(event.RefTurn)); turn != nil {
 		run.Step = int32(turn.Runs)
 		f.Turns.Edit(f.edit, t).Runs++
 	}
 	f.stepped(run.TurnID, f.line)
 	f.OpenRuns.Add(f.edit, i)
+}
+
+func (f *Folder) retryRun(data event.ModelRetried) {
+	if i, run := f.Runs.Find(data.RunID); run != nil && run.Outcome == "" {
+		rare := Value(run.Rare)
+		rare.Retries.Set(f.edit, rare.Retries.Len(), data.Error)
+		f.Runs.Edit(f.edit, i).Rare = &rare
+	}
 }
 
 func (f *Folder) settleRun(data event.ModelSettled) {

@@ -75,6 +75,7 @@ func (f *Folder) settleChange(data event.ContextSettled) {
 	if change == nil {
 		return
 	}
+	change.Error = unlessZero(data.Error)
 	f.OpenChanges.Delete(f.edit, i)
 	if data.Outcome == event.Completed && data.Selects.Valid {
 		f.Tip = data.Selects.Value.IDOf(event.RefTurn)

@@ -38,6 +38,7 @@ type Facts struct {
 	Changes      persist.Table[Change]
 	// Work is keyed by task id, and may exist before its task.
 	Work        persist.Table[Work]
+	Waits       persist.Table[Wait]
 	UsageByKind persist.Table[KindUsage]
 	Usage       event.Usage
 
@@ -59,6 +60,9 @@ type Facts struct {
 func Empty() Tables { return noTables }
 
 var noTables = Tables{Facts: new(Facts)}
+
+// Folded returns the number of facts so far.
+func (f *Facts) Folded() int { return f.seq }
 
 // Ended reports whether the session has ended.
 func (f *Facts) Ended() bool { return f.Session.Outcome != "" }

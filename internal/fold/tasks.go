@@ -94,7 +94,7 @@ func (f *Folder) openChild(data event.ChildOpened) {
 	if child == nil {
 		return
 	}
-	*child = Child{ID: data.SessionID, Name: data.Name, Owner: data.Owner, Line: f.line}
+	*child = Child{ID: data.SessionID, Name: data.Name, Owner: data.Owner, Line: f.line, Began: f.seq}
 	f.linkChild(data.Owner.IDOf(event.RefCall), i)
 	f.adoptChild(i)
 }
@@ -123,7 +123,7 @@ func (f *Folder) sendToChild(data event.ChildSent) {
 	child = f.Children.Edit(f.edit, i)
 	if n, sent := child.Sent.Add(f.edit, data.ChildDeliveryID); sent != nil {
 		ensure(f, &child.senders, data.CallID).Add(f.edit, n)
-		*sent = Sent{data.ChildDeliveryID, data.CallID}
+		*sent = Sent{DeliveryID: data.ChildDeliveryID, CallID: data.CallID, Began: f.seq}
 		f.linkChild(data.CallID, i)
 		f.hintAt(i)
 	}

@@ -72,7 +72,7 @@ linters:
         trace:
           list-mode: lax
           files: ["**/trace/*.go", "!$test"]
-          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/reducer]
+          allow: [github.com/evestore/evestore/event, github.com/evestore/evestore/view, github.com/evestore/evestore/reducer, github.com/evestore/evestore/internal/]
           deny: *others
         observe:
           list-mode: lax

@@ -5,15 +5,17 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/display"
 )
 
 // Style says how to draw spans. The zero value is plain text of any size.
 type Style struct {
 	// Width and Height are the columns and lines to fit in. To fit the height,
-	// finished work is folded up, oldest first.
+	// work that finished well is folded up, oldest first.
 	Width, Height int
 	// Color uses ANSI colours.
 	Color bool
@@ -60,9 +62,7 @@ const maxIndent = 48
 func appendRows(rows []row, span *Span, depth int, last bool) []row {
 	at := len(rows)
 	rows = append(rows, row{span: span, depth: depth, last: last})
-	shown := slices.DeleteFunc(slices.Clone(span.Children), func(child *Span) bool {
-		return child.Minor && len(child.Children) == 0 && len(child.Prompts) == 0
-	})
+	shown := slices.DeleteFunc(slices.Collect(span.Children.spans.All()), func(child *Span) bool { return child.Minor })
 	for i, child := range shown {
 		rows = appendRows(rows, child, depth+1, i == len(shown)-1)
 	}
@@ -70,16 +70,17 @@ func appendRows(rows []row, span *Span, depth int, last bool) []row {
 	return rows
 }
 
-// fit folds finished subtrees until the rows fit, or none is left to fold.
+// fit folds subtrees that finished without a failure until the rows fit, or none is left to fold.
 func fit(rows []row, height int) []row {
 	excess := len(rows) - height
 	if height <= 0 || excess <= 0 {
 		return rows
 	}
-	openBefore := make([]int, len(rows)+1)
+	keptBefore := make([]int, len(rows)+1)
 	for i, r := range rows {
-		if openBefore[i+1] = openBefore[i]; r.span.Open() {
-			openBefore[i+1]++
+		keptBefore[i+1] = keptBefore[i]
+		if r.span.Open() || r.span.State == Failed {
+			keptBefore[i+1]++
 		}
 	}
 	var kept []row
@@ -87,7 +88,7 @@ func fit(rows []row, height int) []row {
 		r := rows[i]
 		// The newest finished work is opened up as far as the room allows.
 		newest := i+r.size == len(rows) && r.size-1 > excess
-		if excess > 0 && i > 0 && r.size > 1 && openBefore[i+r.size] == openBefore[i] && !newest {
+		if excess > 0 && i > 0 && r.size > 1 && keptBefore[i+r.size] == keptBefore[i] && !newest {
 			r.folded, excess, i = true, excess-(r.size-1), i+r.size-1
 		}
 		kept = append(kept, r)
@@ -119,14 +120,14 @@ func (style Style) line(prefix string, r row) string {
 		text, textColor = "waits for: "+strings.Join(span.Prompts, " · "), yellow
 	case !span.Error.IsZero():
 		text, textColor = span.Error.Message, red
-	case span.Kind == Run && span.Open() && len(text) > maxText:
-		text = "…" + strings.ToValidUTF8(text[len(text)-maxText/2:], "")
+	case span.Kind == Run && span.Open() && len(text) > display.MaxLine:
+		text = display.Tail(text, display.MaxLine/2)
 	}
 	nameColor := map[Kind]string{Session: bold, Run: dim}[span.Kind]
 	var out strings.Builder
 	room := style.Width
 	for _, cell := range [...]struct{ text, color string }{
-		{prefix, dim}, {mark.symbol, mark.color}, {" " + harmless(span.Name), nameColor}, {style.figures(r), dim}, {gap(harmless(text)), textColor},
+		{prefix, dim}, {mark.symbol, mark.color}, {" " + display.Line(span.Name), nameColor}, {style.figures(r), dim}, {gap(display.Line(text)), textColor},
 	} {
 		if style.Width > 0 && room <= 0 {
 			break
@@ -147,19 +148,19 @@ func gap(text string) string {
 
 func (style Style) figures(r row) string {
 	var figures []string
-	if state := r.span.State; state != Completed {
-		figures = append(figures, string(state))
+	if r.span.Outcome == event.Abandoned {
+		figures = append(figures, string(event.Abandoned))
+	} else if r.span.State != Completed {
+		figures = append(figures, string(r.span.State))
 	}
-	if d := r.span.Duration(style.Now); d >= time.Second {
-		figures = append(figures, d.Round(100*time.Millisecond).String())
-	} else if d >= time.Millisecond {
-		figures = append(figures, d.Round(time.Millisecond).String())
+	if took := display.Duration(r.span.Duration(style.Now)); took != "" {
+		figures = append(figures, took)
 	}
 	if usage := r.span.Usage; usage.InputTokens+usage.OutputTokens > 0 {
 		figures = append(figures, fmt.Sprintf("%d tok", usage.InputTokens+usage.OutputTokens))
 	}
 	if cost := r.span.Usage.CostUSD; cost.Valid {
-		figures = append(figures, fmt.Sprintf("$%.4f", cost.Value))
+		figures = append(figures, display.Cost(cost.Value))
 	}
 	if r.folded {
 		figures = append(figures, fmt.Sprintf("+%d", r.size-1))
@@ -179,25 +180,4 @@ func (style Style) paint(color, text string) string {
 		return text
 	}
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
-}
-
-// maxText is the most bytes of one text that are drawn.
-const maxText = 160
-
-// harmless makes text one short line that cannot steer a terminal.
-func harmless(text string) string {
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "") + "…"
-	}
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case r < ' ':
-			return '␀' + r
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

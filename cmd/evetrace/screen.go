@@ -109,7 +109,7 @@ func (s *screen) log(tree *trace.Span) {
 		key := in.ID + "/" + string(span.Kind) + "/" + span.ID
 		if span.Kind != trace.Session && !span.Minor && s.logged[key] != span.State {
 			line := *span
-			line.Children, s.logged[key] = nil, span.State
+			line.Children, s.logged[key] = trace.Children{}, span.State
 			fmt.Fprintf(s.out, "[%s] %s", oneLine(in.Name), line.Draw(trace.Style{}))
 		}
 	}

@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	. "github.com/evestore/evestore/internal/fixture"
+	"github.com/evestore/evestore/internal/patchtest"
 )
 
 func TestJavaScriptMirror(t *testing.T) {
 	var cases [][]step
-	for _, history := range histories(t) {
-		cases = append(cases, stepsOf(history))
+	for _, history := range patchtest.Histories(t) {
+		cases = append(cases, stepsOf(history), feedSteps(t, history, 1))
 	}
 	node := exec.CommandContext(Context(t), "node", "testdata/check.mjs")
 	node.Stdin = bytes.NewReader(Must(json.Marshal(cases)))

@@ -2,17 +2,15 @@ package patch_test
 
 import (
 	"encoding/json"
-	"math/rand/v2"
+	"fmt"
 	"slices"
 	"testing"
 	"testing/synctest"
-	"time"
 
-	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/evetest"
 	. "github.com/evestore/evestore/internal/fixture"
-	"github.com/evestore/evestore/observe"
+	"github.com/evestore/evestore/internal/patchtest"
 	"github.com/evestore/evestore/patch"
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/store"
@@ -23,43 +21,6 @@ type step struct {
 	Patch, State json.RawMessage
 }
 
-// histories returns random subsequences of stores' snapshots: over recorded trees
-// and random streams, then messages, answers, a clear and a new session.
-func histories(t *testing.T) (all [][]*store.Snapshot) {
-	t.Helper()
-	var recs []evetest.Recording
-	for _, rec := range Recordings() {
-		recs = append(recs, rec.Recording)
-	}
-	for seed := range uint64(20) {
-		recs = append(recs, evetest.Recording{Root: Random(seed, 60), Children: map[string][]string{"x_0": Random(seed+100, 40), "x_1": Broken(seed, 40)}})
-	}
-	for i, rec := range recs {
-		synctest.Test(t, func(t *testing.T) {
-			r := rand.New(rand.NewPCG(uint64(i), 0))
-			server, c := Serve(t, evetest.Options{Pace: time.Millisecond, Latency: time.Millisecond})
-			s := Observe(t, c, store.Options{SessionID: server.Play("root", rec, time.Millisecond).ID(), FollowAgents: observe.All})
-			kept := make(chan []*store.Snapshot)
-			go func() {
-				snaps := slices.Collect(s.Watch(t.Context()))
-				rate := 2 + r.IntN(12)
-				kept <- slices.DeleteFunc(snaps, func(*store.Snapshot) bool { return r.IntN(rate) > 0 })
-			}()
-			time.Sleep(time.Second)
-			_, _ = s.Clear(t.Context()) // these fail where the session has ended, which shows too
-			_, _ = s.Send(t.Context(), client.Text("say one two"))
-			time.Sleep(time.Second)
-			s.NewSession()
-			ask := Send(t, s, "delegate approval").Interactions[0]
-			Must(s.Respond(t.Context(), event.Answer{InteractionID: ask.InteractionID, OptionID: event.OptionApprove}))
-			time.Sleep(time.Second)
-			s.Close()
-			all = append(all, <-kept)
-		})
-	}
-	return all
-}
-
 func stepsOf(history []*store.Snapshot) (steps []step) {
 	var old *store.Snapshot
 	for _, snap := range history {
@@ -68,53 +29,101 @@ func stepsOf(history []*store.Snapshot) (steps []step) {
 	return steps
 }
 
-// apply applies ops to parsed JSON, as the package's comment describes them.
-func apply(value any, ops []any) any {
-	for _, op := range ops {
-		op := op.([]any)
-		value = applyAt(value, op[1].([]any), op)
-	}
-	return value
-}
-
-func applyAt(value any, path, op []any) any {
-	if len(path) > 0 {
-		if i, isIndex := path[0].(float64); isIndex {
-			value.([]any)[int(i)] = applyAt(value.([]any)[int(i)], path[1:], op)
-		} else if o, name := value.(Object), path[0].(string); len(path) == 1 && op[0] == "delete" {
-			delete(o, name)
-		} else {
-			o[name] = applyAt(o[name], path[1:], op)
-		}
-		return value
-	}
-	switch op[0] {
-	case "append":
-		return value.(string) + op[2].(string)
-	case "splice":
-		at := int(op[2].(float64))
-		return slices.Replace(value.([]any), at, at+int(op[3].(float64)), op[4].([]any)...)
-	case "in":
-		return apply(value, op[2].([]any))
-	}
-	return op[2]
-}
-
 func TestChangesAndPatchesRebuildTheState(t *testing.T) {
-	for _, history := range histories(t) {
+	for _, history := range patchtest.Histories(t) {
 		var state Object
 		var old *store.Snapshot
 		mirror := MirrorOf(new(reducer.Conversation))
 		for i, step := range stepsOf(history) {
-			if p := JSON(step.Patch).(Object); i == 0 {
-				state = p["state"].(Object)
-			} else {
-				SameJSON(t, "from", p["from"], state["revision"])
-				apply(state, p["ops"].([]any)).(Object)["revision"] = p["to"]
-			}
+			state = patchtest.Apply(t, state, step.Patch)
 			SameJSON(t, string(step.Patch), state, step.State)
 			SameJSON(t, "change sets", mirror.Apply(history[i].ChangesSince(old)), MirrorOf(history[i].Conversation()))
 			old = history[i]
+		}
+	}
+}
+
+func TestStateHasTheSelectorsOfEverySession(t *testing.T) {
+	var check func(state Object, c *reducer.Conversation)
+	check = func(state Object, c *reducer.Conversation) {
+		want := Describe(c) // which other tests hold to eve's own answers
+		for _, name := range []string{"openInteractions", "activity", "usage", "activeTurn", "failure"} {
+			SameJSON(t, name, state[name], want[name])
+		}
+		failures := Object{}
+		for _, turn := range c.View().Turns() {
+			if turn.Outcome == event.Failed {
+				failures[turn.TurnID], _ = c.View().Failure(turn.TurnID)
+			}
+		}
+		SameJSON(t, "turnFailures", state["turnFailures"], failures)
+		for child := range c.Agents() {
+			observation := state["agents"].(Object)[child.SessionID].(Object)["observation"].(Object)
+			if child.Observation.Status != reducer.NotFollowed {
+				check(observation["conversation"].(Object), child.Observation.Conversation)
+			}
+		}
+	}
+	for _, history := range patchtest.Histories(t) {
+		for _, snap := range history {
+			check(JSON(snap).(Object), snap.Conversation())
+		}
+	}
+}
+
+func after(lines []string) *store.Snapshot {
+	return store.New(nil, &store.Options{SessionID: "root", Events: Events(lines)}).Snapshot()
+}
+
+// around returns the snapshots of one store before and after its last line.
+func around(tb testing.TB, lines []string) (old, now *store.Snapshot) {
+	tb.Helper()
+	server, c := Serve(tb, evetest.Options{})
+	root := server.AddSession("root")
+	root.Append(lines[:len(lines)-1]...)
+	s := Observe(tb, c, store.Options{SessionID: "root"})
+	old = Wait(tb, s, func(snap *store.Snapshot) bool { return snap.View().Position() == len(lines)-1 })
+	root.Append(lines[len(lines)-1])
+	return old, Wait(tb, s, func(snap *store.Snapshot) bool { return snap.View().Position() == len(lines) })
+}
+
+// amongMany has streams whose last line changes one of n things.
+func amongMany(n int) map[string][]string {
+	approvals := new(Script).Begin().Approvals(n).Lines
+	calls := new(Script).Begin().Calls(n, 50).Lines
+	return map[string][]string{
+		"a request opens":         approvals[:5+2*n],
+		"a request is settled":    approvals[:len(approvals)-2-n+1],
+		"a call starts":           calls[:len(calls)-n],
+		"a call ends":             calls[:len(calls)-n+1],
+		"a delta beside requests": append(slices.Clone(approvals[:5+2*n]), new(Script).Begin().Stream(2).Lines[5:]...),
+	}
+}
+
+func TestOneAmongManyDoesNotResendTheOthers(t *testing.T) {
+	for name, lines := range amongMany(2000) {
+		synctest.Test(t, func(t *testing.T) {
+			old, now := around(t, lines)
+			p := Must(patch.Between(old, now))
+			if len(p) > 1000 {
+				t.Errorf("%s: %d bytes: %.1200s", name, len(p), p)
+			}
+			t.Logf("%s: %d bytes", name, len(p))
+			SameJSON(t, name, patchtest.Apply(t, JSON(old).(Object), p), now)
+		})
+	}
+}
+
+func BenchmarkAmongMany(b *testing.B) {
+	for _, n := range []int{10, 2000} {
+		for name, lines := range amongMany(n) {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				old, now := around(b, lines)
+				b.ReportAllocs()
+				for b.Loop() {
+					Must(patch.Between(old, now))
+				}
+			})
 		}
 	}
 }

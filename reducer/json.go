@@ -8,6 +8,7 @@ import (
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/internal/selectors"
 	"github.com/evestore/evestore/view"
 )
 
@@ -120,14 +121,33 @@ type wireObservation struct {
 	Conversation *wireConversation `json:"conversation,omitzero"`
 }
 
-func (a Agent) wire() wireAgent {
-	return wireAgent{a.SessionID, a.Name, a.Owner, a.CallID, a.TurnID, a.TaskID, a.Observation.wire()}
+// A shape says how much is written of each conversation in a tree.
+type shape int
+
+const (
+	bare shape = iota
+	withSelectors
+)
+
+func (a Agent) wire(as shape) wireAgent {
+	return wireAgent{
+		SessionID:   a.SessionID,
+		Name:        a.Name,
+		Owner:       a.Owner,
+		CallID:      a.CallID,
+		TurnID:      a.TurnID,
+		TaskID:      a.TaskID,
+		Observation: a.Observation.wire(as),
+	}
 }
 
-func (o Observation) wire() wireObservation {
+func (o Observation) wire(as shape) wireObservation {
 	w := wireObservation{Status: o.Status, Reason: o.Reason}
 	if o.Status != NotFollowed && o.Conversation != nil {
-		w.Key, w.Position, w.CaughtUp, w.Conversation = o.Key, new(o.Position()), new(o.CaughtUp), o.Conversation.wire()
+		w.Key = o.Key
+		w.Position = new(o.Position())
+		w.CaughtUp = new(o.CaughtUp)
+		w.Conversation = o.Conversation.wire(as)
 	}
 	return w
 }
@@ -135,10 +155,17 @@ func (o Observation) wire() wireObservation {
 type wireConversation struct {
 	Messages wireMessages `json:"messages"`
 	Agents   wireAgents   `json:"agents"`
+	*selectors.Present
+	TurnFailures map[string]event.ErrorInfo `json:"turnFailures,omitzero"`
 }
 
-func (c *Conversation) wire() *wireConversation {
-	return &wireConversation{wireMessages(c.messages), wireAgents{c}}
+func (c *Conversation) wire(as shape) *wireConversation {
+	w := &wireConversation{Messages: wireMessages(c.messages), Agents: wireAgents{of: c, as: as}}
+	if as == withSelectors {
+		w.Present = new(selectors.Of(c.View()))
+		w.TurnFailures = selectors.TurnFailures(c.View())
+	}
+	return w
 }
 
 type wireMessages List[*Message]
@@ -155,7 +182,10 @@ func (w wireMessages) MarshalJSONTo(out *jsontext.Encoder) error {
 }
 
 // wireAgents keeps the order in which the agents were opened.
-type wireAgents struct{ of *Conversation }
+type wireAgents struct {
+	of *Conversation
+	as shape
+}
 
 func (w wireAgents) MarshalJSONTo(out *jsontext.Encoder) error {
 	err := out.WriteToken(jsontext.BeginObject)
@@ -163,14 +193,20 @@ func (w wireAgents) MarshalJSONTo(out *jsontext.Encoder) error {
 		if err != nil {
 			return err
 		}
-		err = cmp.Or(out.WriteToken(jsontext.String(agent.SessionID)), json.MarshalEncode(out, new(agent.wire())))
+		err = cmp.Or(out.WriteToken(jsontext.String(agent.SessionID)), json.MarshalEncode(out, new(agent.wire(w.as))))
 	}
 	return cmp.Or(err, out.WriteToken(jsontext.EndObject))
 }
 
-// MarshalJSON writes {messages, agents} in the shape of eve's ConversationState.
-func (c *Conversation) MarshalJSON() ([]byte, error) {
-	return jsonout.Append(make([]byte, 0, c.history.bytes+1024), c.wire())
+// MarshalJSON writes the messages and agents of eve's ConversationState.
+func (c *Conversation) MarshalJSON() ([]byte, error) { return c.marshal(bare) }
+
+// MarshalWithSelectors is MarshalJSON with more members, for the session and each child:
+// openInteractions, activity, usage, activeTurn, failure and turnFailures.
+func (c *Conversation) MarshalWithSelectors() ([]byte, error) { return c.marshal(withSelectors) }
+
+func (c *Conversation) marshal(as shape) ([]byte, error) {
+	return jsonout.Append(make([]byte, 0, c.history.bytes+1024), c.wire(as))
 }
 
 // MarshalJSON writes the list as an array.
@@ -186,10 +222,13 @@ func (l List[T]) MarshalJSON() ([]byte, error) {
 func (m *Message) MarshalJSON() ([]byte, error) { return jsonout.Marshal(m.wire()) }
 
 // MarshalJSON writes the shape of eve's ConversationAgentSession.
-func (a Agent) MarshalJSON() ([]byte, error) { return jsonout.Marshal(a.wire()) }
+func (a Agent) MarshalJSON() ([]byte, error) { return jsonout.Marshal(a.wire(bare)) }
+
+// MarshalWithSelectors writes the agent as [Conversation.MarshalWithSelectors] does.
+func (a Agent) MarshalWithSelectors() ([]byte, error) { return jsonout.Marshal(a.wire(withSelectors)) }
 
 // MarshalJSON writes the shape of eve's AgentObservation.
-func (o Observation) MarshalJSON() ([]byte, error) { return jsonout.Marshal(o.wire()) }
+func (o Observation) MarshalJSON() ([]byte, error) { return jsonout.Marshal(o.wire(bare)) }
 
 // MarshalJSON writes the shape of eve's EveMessagePart.
 func (p TextPart) MarshalJSON() ([]byte, error) { return jsonout.Marshal(p.wire()) }

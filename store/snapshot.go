@@ -124,7 +124,8 @@ func (s *Snapshot) ChangesSince(old *Snapshot) reducer.Changes {
 
 // MarshalJSON writes eve's status, session, messages and agents, with the revision,
 // the connection, whether the session is gone, how far it is saved, and the error's
-// text. It leaves out the view and the events.
+// text. In place of the view and the events, it has what
+// [reducer.Conversation.MarshalWithSelectors] adds.
 func (s *Snapshot) MarshalJSON() ([]byte, error) {
 	var saved *Saved
 	if s.kept {
@@ -142,7 +143,7 @@ func (s *Snapshot) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := s.conversation.MarshalJSON()
+	body, err := s.conversation.MarshalWithSelectors()
 	if err != nil {
 		return nil, err
 	}

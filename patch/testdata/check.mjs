@@ -1,7 +1,7 @@
 // Runs mirror.js on the cases that the Go test writes to standard input.
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
-import { createMirror } from "../mirror.js";
+import { createMirror } from "../../ui/js/mirror/mirror.js";
 
 const cases = await json(process.stdin);
 assert.ok(cases.length > 50);
@@ -30,6 +30,9 @@ for (const steps of cases.filter((steps) => steps.length >= 4)) {
     if (Patch.ops?.every(([, path]) => path[0] !== "messages")) assert.equal(inOrder.mirror.state.messages, before.messages);
   }
   assert.equal(inOrder.seen.requests, 0);
+
+  // A whole state further on would close the gap by itself.
+  if (steps.slice(1).some(({ Patch }) => Patch.state)) continue;
 
   const lossy = start();
   for (const { Patch } of steps.toSpliced(1, 1)) lossy.mirror.receive(Patch);

@@ -137,7 +137,7 @@ func BenchmarkFirstPage(b *testing.B) {
 		owner := visit{Handler: h, who: store.Caller{ID: "alice"}}
 		get := func() int {
 			w := httptest.NewRecorder()
-			h.ServeHTTP(w, httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/chat/"+owner.signed("root"), nil))
+			h.ServeHTTP(w, httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/chat/"+owner.asCaller().NameOf("root"), nil))
 			Equal(b, "status", w.Code, http.StatusOK)
 			h.mu.Lock()
 			defer h.mu.Unlock()

@@ -2,17 +2,15 @@ package web
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/internal/service"
 )
 
 // A draft is a message as its form has it.
@@ -37,16 +35,14 @@ func (v *visit) readForm() (url.Values, error) {
 		err = v.r.ParseForm()
 		form = v.r.PostForm
 	}
-	// Forms put CRLF at the ends of lines.
-	text := strings.ReplaceAll(cmp.Or(form.Get("suggestion"), form.Get("text")), "\r\n", "\n")
-	v.draft.text = strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD")
+	v.draft.text = service.Clean(cmp.Or(form.Get("suggestion"), form.Get("text")))
 	v.draft.key = form.Get("key")
 	_, overflows := errors.AsType[*http.MaxBytesError](err)
 	switch {
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, service.ErrTooLarge):
 		return nil, err
 	case overflows, len(v.draft.text) > MaxText:
-		return nil, errTooLong
+		return nil, service.ErrTooLong
 	case err != nil:
 		return nil, errors.Join(client.ErrInvalidMessage, err)
 	}
@@ -88,25 +84,8 @@ func (v *visit) readParts(form url.Values) error {
 func readFile(part *multipart.Part, room int64) (client.FilePart, error) {
 	data, err := io.ReadAll(io.LimitReader(part, room+1))
 	if int64(len(data)) > room || room == 0 {
-		return client.FilePart{}, errTooLarge
+		return client.FilePart{}, service.ErrTooLarge
 	}
 	mediaType, _, _ := mime.ParseMediaType(part.Header.Get("Content-Type"))
 	return client.FilePart{MediaType: cmp.Or(mediaType, "application/octet-stream"), Filename: part.FileName(), Data: data}, err
-}
-
-// message gives a form that is sent twice one key. The content counts too, since Back
-// brings an old form's key with it.
-func (d draft) message() client.Message {
-	m := client.Text(d.text, d.files...)
-	if d.key == "" {
-		return m
-	}
-	sum := sha256.New()
-	fmt.Fprintf(sum, "%q%q", d.key, d.text)
-	for _, file := range d.files {
-		fmt.Fprintf(sum, "%q%d:", file.Filename, len(file.Data))
-		sum.Write(file.Data)
-	}
-	m.IdempotencyKey = fmt.Sprintf("form:%x", sum.Sum(nil)[:16])
-	return m
 }

@@ -4,22 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/evestore/evestore/internal/service"
 	"github.com/evestore/evestore/storage"
-	"github.com/evestore/evestore/store"
-)
-
-const (
-	// lease is how long a stream lasts before the caller and their credentials are checked again.
-	lease     = time.Minute
-	heartbeat = 10 * time.Second
-	// writePatience frees the store of a browser that has stopped reading.
-	writePatience = 15 * time.Second
 )
 
 // A frame is one event of a stream.
@@ -107,7 +98,7 @@ func (r *room) extend(page *viewer) frame {
 
 // stream brings a page up to the present, and keeps it there for one lease.
 func (v *visit) stream() error {
-	ctx, cancel := context.WithTimeout(v.r.Context(), lease)
+	ctx, cancel := context.WithTimeout(v.r.Context(), service.Lease)
 	defer cancel()
 	query := v.r.URL.Query()
 	s := eventStream{visit: v, page: viewer{cursor: query.Get("cursor"), from: query.Get("from"), before: query.Get("before")}}
@@ -122,8 +113,7 @@ func (v *visit) stream() error {
 		defer leave()
 		defer v.watch(s.room)()
 	}
-	v.w.Header().Set("Content-Type", "text/event-stream")
-	v.w.Header().Set("X-Accel-Buffering", "no")
+	service.BeginEvents(v.w)
 	s.run(ctx)
 	return nil
 }
@@ -145,7 +135,7 @@ func (s *eventStream) run(ctx context.Context) {
 		changed = s.catchUp()
 	}
 	lists := s.watchList(ctx)
-	beat := time.NewTicker(heartbeat)
+	beat := time.NewTicker(service.Heartbeat)
 	defer beat.Stop()
 	s.write(frame{}.event())
 	for !s.broken {
@@ -156,7 +146,7 @@ func (s *eventStream) run(ctx context.Context) {
 			s.showList(ctx, list)
 		case <-beat.C:
 			s.write(frame{}.event())
-			s.broken = s.broken || s.isRefused()
+			s.broken = s.broken || s.room != nil && service.IsRefused(s.room.store.Snapshot())
 		case <-over:
 			return
 		case <-ctx.Done():
@@ -166,23 +156,13 @@ func (s *eventStream) run(ctx context.Context) {
 	}
 }
 
-// isRefused reports whether only acquiring the store again can revive it.
-func (s *eventStream) isRefused() bool {
-	if s.room == nil {
-		return false
-	}
-	snap := s.room.store.Snapshot()
-	_, gone := snap.Gone()
-	return !gone && snap.Connection().State == store.Closed && snap.Connection().Err != nil
-}
-
 func (s *eventStream) catchUp() <-chan struct{} {
 	events, changed := s.room.catchUp(&s.page)
 	s.write(events...)
 	snap := s.room.store.Snapshot()
 	if id := snap.ChatID(); id != s.id {
 		s.id = id
-		if name := s.nameOf(id); name != s.chat { // a draft has got its session
+		if name := s.asCaller().NameOf(id); name != s.chat { // a draft has got its session
 			s.write(frame{Moved: addressOf(s.at(name))}.event())
 		}
 	}
@@ -195,18 +175,7 @@ func (s *eventStream) catchUp() <-chan struct{} {
 }
 
 func (s *eventStream) write(events ...[]byte) {
-	if len(events) == 0 {
-		return
-	}
-	control := http.NewResponseController(s.w)
-	_ = control.SetWriteDeadline(time.Now().Add(writePatience)) // not every writer has deadlines
-	for _, event := range events {
-		if _, err := s.w.Write(event); err != nil {
-			s.broken = true
-			return
-		}
-	}
-	if err := control.Flush(); err != nil {
+	if err := service.WriteEvents(s.w, events...); err != nil {
 		s.broken = true
 	}
 }

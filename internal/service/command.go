@@ -176,3 +176,9 @@ func (v Visit) Delete(ctx context.Context) error {
 	}
 	return FromStorage(err)
 }
+
+// Limits of a message.
+const (
+	MaxText          = 256 << 10
+	DefaultMaxUpload = 10 << 20
+)

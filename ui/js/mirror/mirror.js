@@ -1,20 +1,31 @@
-// createMirror keeps a copy of a store's state from the patches of Go's patch.Between.
+// createMirror keeps a copy of a store's state from the patches of Go's package patch.
 //
 //   const mirror = createMirror({ onChange: render, requestState: askGoForEverything });
 //   source.onmessage = (e) => mirror.receive(JSON.parse(e.data));
 //
 // onChange(state, previous) gets each new state. What did not change keeps its identity, so
 // === tells what to redraw. Patches may be lost, repeated or reordered: on a gap the mirror calls
-// requestState once, and the other side answers with patch.Between(nil, snapshot).
+// requestState once, and the other side answers with a whole state.
 // Revisions belong to one store, so make a new mirror for another.
+
+/** @import { Difference, Mirror, Op, Patch } from "../types/mirror.js" */
+
+/**
+ * @template {{readonly revision: number}} State
+ * @param {{onChange(state: State, previous: State | undefined): void, requestState(): void}} options
+ * @returns {Mirror<State>}
+ */
 export function createMirror({ onChange, requestState }) {
+  /** @type {State | undefined} */
   let state;
   let requested = false;
+  /** @type {Map<number, Difference>} */
   const early = new Map();
 
+  /** @param {Patch<State>} patch */
   function receive(patch) {
     const previous = state;
-    if (patch.state) {
+    if ("state" in patch) {
       requested = false;
       if (!state || patch.to > state.revision) state = patch.state;
     } else {
@@ -28,7 +39,7 @@ export function createMirror({ onChange, requestState }) {
 
     const missing = early.size > 0 && !requested;
     requested ||= missing;
-    if (state !== previous) onChange(state, previous);
+    if (state && state !== previous) onChange(state, previous);
     if (missing) requestState();
   }
 
@@ -40,29 +51,46 @@ export function createMirror({ onChange, requestState }) {
   };
 }
 
-// Each object is copied once for a patch, however many of its ops pass through it.
+/**
+ * Each object is copied once for a patch, however many of its ops pass through it.
+ * @param {any} state
+ * @param {readonly Op[]} ops
+ * @param {Set<object>} fresh the copies so far
+ */
 function apply(state, ops, fresh = new Set()) {
+  /** @param {object} value */
   const own = (value) => {
     if (fresh.has(value)) return value;
     const copy = Array.isArray(value) ? value.slice() : { ...value };
     fresh.add(copy);
     return copy;
   };
-  // Unlike assignment, this treats "__proto__" as any other key.
-  const put = (target, key, value) =>
-    Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true })[key];
 
   const root = own(state);
-  for (const [name, path, ...args] of ops) {
-    const parent = path.slice(0, -1).reduce((at, step) => put(at, step, own(at[step])), root);
-    const key = path.at(-1);
+  for (const op of ops) {
+    const path = op[1];
+    /** @type {any} */
+    let parent = root;
+    for (const step of path.slice(0, -1)) parent = put(parent, step, own(parent[step]));
+    const key = path[path.length - 1];
     const old = parent[key];
-    if (name === "set") put(parent, key, args[0]);
-    else if (name === "delete") delete parent[key];
-    else if (name === "append") put(parent, key, old + args[0]);
-    else if (name === "splice") put(parent, key, old.slice(0, args[0]).concat(args[2], old.slice(args[0] + args[1])));
-    else if (name === "in") put(parent, key, apply(old, args[0], fresh));
-    else throw new Error(`unknown patch op ${name}`);
+    if (op[0] === "set") put(parent, key, op[2]);
+    else if (op[0] === "delete") delete parent[key];
+    else if (op[0] === "append") put(parent, key, old + op[2]);
+    else if (op[0] === "splice") put(parent, key, old.slice(0, op[2]).concat(op[4], old.slice(op[2] + op[3])));
+    else if (op[0] === "in") put(parent, key, apply(old, op[2], fresh));
+    else throw new Error(`unknown patch op ${op[0]}`);
   }
-  return root;
+  return /** @type {any} */ (root);
+}
+
+/**
+ * Unlike assignment, this treats "__proto__" as any other key.
+ * @param {object} target
+ * @param {string | number} key
+ * @param {unknown} value
+ */
+function put(target, key, value) {
+  Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
+  return value;
 }

@@ -1,66 +1,81 @@
-// Command wails is a desktop chat with an eve agent, drawn in a web view.
+// Command wails is a desktop chat with an eve agent, drawn in a web view. Without flags
+// it talks to a scripted agent in the same process.
 //
 //	go run -tags desktop,production,webkit2_41 . [-url URL]
-//
-// Without -url it talks to a scripted agent inside the process. A bearer token is
-// taken from EVE_TOKEN.
 package main
 
 import (
 	"context"
-	"embed"
+	"errors"
 	"flag"
-	"fmt"
-	"net/http"
+	"log"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"github.com/evestore/evestore/ui/js"
+	"github.com/evestore/evestore/ui/web"
 )
 
-//go:embed frontend
-var frontend embed.FS
-
 func main() {
-	agentURL := flag.String("url", "", "the agent's base `URL` (default: a scripted agent in this process)")
+	url := flag.String("url", "", "base `URL` of an eve agent, with any bearer token in EVE_TOKEN (default: a built-in demo)")
 	flag.Parse()
-	if err := run(*agentURL); err != nil {
-		fmt.Fprintln(os.Stderr, "chat:", err)
-		os.Exit(1)
+	if err := run(*url); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func run(agentURL string) error {
+var demoSuggestions = []web.Suggestion{
+	{Title: "Reasoning, then a streamed reply", Message: "slow 80"},
+	{Title: "A tool call", Message: "weather Lima"},
+	{Title: "A call that needs your approval", Message: "approval production"},
+	{Title: "The agent asks you", Message: "question"},
+	{Title: "Agents three levels deep", Message: "nest slow 40"},
+	{Title: "A turn that fails", Message: "fail"},
+}
+
+func run(url string) error {
 	configDir, err := os.UserConfigDir()
 	if err != nil {
 		return err
 	}
-	var agent *agent
-	if agentURL == "" {
-		agent, err = demoAgent(60 * time.Millisecond)
-	} else {
-		agent, err = remoteAgent(agentURL, os.Getenv("EVE_TOKEN"))
-	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	chats, err := openChats(ctx, filepath.Join(configDir, "evestore-wails"), url, os.Getenv("EVE_TOKEN"))
 	if err != nil {
 		return err
 	}
-	defer agent.close()
+	var opts web.Options
+	if chats.demo != nil {
+		opts.Suggestions = demoSuggestions
+	}
+	handler := web.New(chats.pool, js.Local, &opts)
 
-	window := new(wailsWindow)
-	app := openApp(agent, filepath.Join(configDir, "evestore-wails"), window)
-	return wails.Run(&options.App{
-		Title: "eve chat", Width: 1120, Height: 760, MinWidth: 720, MinHeight: 440,
-		AssetServer: &assetserver.Options{Assets: frontend, Handler: http.HandlerFunc(serveStoreJS)},
-		Bind:        []any{app, &Feed{store: app.store}},
-		OnStartup:   window.start,
-		OnShutdown: func(context.Context) {
-			if err := app.close(); err != nil {
-				fmt.Fprintln(os.Stderr, "chat:", err)
-			}
+	var app context.Context
+	bridge := js.NewBridge(ctx, handler, func(event, data string) { runtime.EventsEmit(app, event, data) })
+	err = wails.Run(&options.App{
+		Title: "eve chat", Width: 1120, Height: 760, MinWidth: 320, MinHeight: 440,
+		AssetServer: &assetserver.Options{Handler: js.WailsPages(handler)},
+		Bind:        []any{bridge},
+		OnStartup: func(ctx context.Context) {
+			app = ctx
+			warn(app, chats.warning)
 		},
+		OnShutdown:               func(context.Context) { stop() },
 		EnableDefaultContextMenu: true,
 	})
+	return errors.Join(err, chats.close())
+}
+
+func warn(app context.Context, warning error) {
+	if warning == nil {
+		return
+	}
+	log.Print(warning)
+	dialog := runtime.MessageDialogOptions{Type: runtime.WarningDialog, Title: "eve chat", Message: warning.Error()}
+	_, _ = runtime.MessageDialog(app, dialog) // the log has it too
 }

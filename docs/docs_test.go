@@ -75,7 +75,7 @@ func TestSnippetsCompile(t *testing.T) {
 		}
 	}
 	source := "package main\n"
-	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest ui ui/markdown ui/web") {
+	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest ui ui/markdown ui/web ui/js") {
 		imports = append(imports, "github.com/evestore/evestore/"+name)
 	}
 	for _, name := range imports {

@@ -40,7 +40,7 @@ func cut(snap *store.Snapshot, earlier int, revision any) Object {
 }
 
 // feedSteps follows a history as a front end that now and then asks for more.
-func feedSteps(t *testing.T, history []*store.Snapshot, newest int) (steps []step) {
+func feedSteps(t *testing.T, history []*store.Snapshot, newest int) (steps []patchtest.Step) {
 	t.Helper()
 	r := rand.New(rand.NewPCG(uint64(len(history)), uint64(newest)))
 	feed := patch.NewFeed(newest)
@@ -58,7 +58,7 @@ func feedSteps(t *testing.T, history []*store.Snapshot, newest int) (steps []ste
 		if got := len(state["messages"].([]any)); got < min(least, snap.Messages().Len()) {
 			t.Fatalf("%d messages of %d, want at least %d", got, snap.Messages().Len(), least)
 		}
-		steps = append(steps, step{Patch: p, State: Must(json.Marshal(want))})
+		steps = append(steps, patchtest.Step{Patch: p, State: Must(json.Marshal(want))})
 	}
 	return steps
 }

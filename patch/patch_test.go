@@ -16,15 +16,11 @@ import (
 	"github.com/evestore/evestore/store"
 )
 
-// A step is a patch, and the state that it must lead to.
-type step struct {
-	Patch, State json.RawMessage
-}
-
-func stepsOf(history []*store.Snapshot) (steps []step) {
+func stepsOf(history []*store.Snapshot) (steps []patchtest.Step) {
 	var old *store.Snapshot
 	for _, snap := range history {
-		steps, old = append(steps, step{Must(patch.Between(old, snap)), Must(json.Marshal(snap))}), snap
+		steps = append(steps, patchtest.Step{Patch: Must(patch.Between(old, snap)), State: Must(json.Marshal(snap))})
+		old = snap
 	}
 	return steps
 }
@@ -75,18 +71,6 @@ func after(lines []string) *store.Snapshot {
 	return store.New(nil, &store.Options{SessionID: "root", Events: Events(lines)}).Snapshot()
 }
 
-// around returns the snapshots of one store before and after its last line.
-func around(tb testing.TB, lines []string) (old, now *store.Snapshot) {
-	tb.Helper()
-	server, c := Serve(tb, evetest.Options{})
-	root := server.AddSession("root")
-	root.Append(lines[:len(lines)-1]...)
-	s := Observe(tb, c, store.Options{SessionID: "root"})
-	old = Wait(tb, s, func(snap *store.Snapshot) bool { return snap.View().Position() == len(lines)-1 })
-	root.Append(lines[len(lines)-1])
-	return old, Wait(tb, s, func(snap *store.Snapshot) bool { return snap.View().Position() == len(lines) })
-}
-
 // amongMany has streams whose last line changes one of n things.
 func amongMany(n int) map[string][]string {
 	approvals := new(Script).Begin().Approvals(n).Lines
@@ -103,13 +87,13 @@ func amongMany(n int) map[string][]string {
 func TestOneAmongManyDoesNotResendTheOthers(t *testing.T) {
 	for name, lines := range amongMany(2000) {
 		synctest.Test(t, func(t *testing.T) {
-			old, now := around(t, lines)
-			p := Must(patch.Between(old, now))
+			snaps := patchtest.Last(t, lines, 1)
+			p := Must(patch.Between(snaps[0], snaps[1]))
 			if len(p) > 1000 {
 				t.Errorf("%s: %d bytes: %.1200s", name, len(p), p)
 			}
 			t.Logf("%s: %d bytes", name, len(p))
-			SameJSON(t, name, patchtest.Apply(t, JSON(old).(Object), p), now)
+			SameJSON(t, name, patchtest.Apply(t, JSON(snaps[0]).(Object), p), snaps[1])
 		})
 	}
 }
@@ -118,10 +102,10 @@ func BenchmarkAmongMany(b *testing.B) {
 	for _, n := range []int{10, 2000} {
 		for name, lines := range amongMany(n) {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
-				old, now := around(b, lines)
+				snaps := patchtest.Last(b, lines, 1)
 				b.ReportAllocs()
 				for b.Loop() {
-					Must(patch.Between(old, now))
+					Must(patch.Between(snaps[0], snaps[1]))
 				}
 			})
 		}

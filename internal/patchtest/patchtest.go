@@ -17,8 +17,13 @@ import (
 	"github.com/evestore/evestore/store"
 )
 
-// Streams returns every recording, and random trees.
-func Streams() (recs []evetest.Recording) {
+// A Step is a patch, and the state that it must lead to.
+type Step struct {
+	Patch, State json.RawMessage
+}
+
+// streams returns every recording, and random trees.
+func streams() (recs []evetest.Recording) {
 	for _, rec := range fixture.Recordings() {
 		recs = append(recs, rec.Recording)
 	}
@@ -33,7 +38,7 @@ func Streams() (recs []evetest.Recording) {
 // and random streams, then messages, answers, a clear and a new session.
 func Histories(t *testing.T) (all [][]*store.Snapshot) {
 	t.Helper()
-	for i, rec := range Streams() {
+	for i, rec := range streams() {
 		synctest.Test(t, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(i), 0))
 			server, c := fixture.Serve(t, evetest.Options{Pace: time.Millisecond, Latency: time.Millisecond})
@@ -57,6 +62,21 @@ func Histories(t *testing.T) (all [][]*store.Snapshot) {
 		})
 	}
 	return all
+}
+
+// Last returns the snapshots of one store before the last n lines, and after each of them.
+func Last(tb testing.TB, lines []string, n int) (snaps []*store.Snapshot) {
+	tb.Helper()
+	server, c := fixture.Serve(tb, evetest.Options{})
+	root := server.AddSession("root")
+	s := fixture.Observe(tb, c, store.Options{SessionID: "root"})
+	sent := 0
+	for end := len(lines) - n; end <= len(lines); end++ {
+		root.Append(lines[sent:end]...)
+		sent = end
+		snaps = append(snaps, fixture.Wait(tb, s, func(snap *store.Snapshot) bool { return snap.View().Position() == end }))
+	}
+	return snaps
 }
 
 // Apply returns the state after a patch, as parsed JSON. It changes the one it is given.

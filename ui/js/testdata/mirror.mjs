@@ -1,7 +1,7 @@
 // Runs mirror.js on the cases that the Go test writes to standard input.
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
-import { createMirror } from "../../ui/js/mirror/mirror.js";
+import { createMirror } from "../mirror/mirror.js";
 
 const cases = await json(process.stdin);
 assert.ok(cases.length > 50);

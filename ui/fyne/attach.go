@@ -24,17 +24,23 @@ func (c *Composer) Attach(uris ...fyne.URI) {
 		files, problem := readFiles(uris, room, opts)
 		onLoop(context.Background(), func() {
 			c.reading--
-			if chat.is(c.chat) && sizeOf(c.files)+sizeOf(files) > opts.MaxUpload { // others came meanwhile
-				problem = tooLarge(opts)
-			} else if chat.is(c.chat) {
-				c.setFiles(slices.Concat(c.files, files))
-			} else {
-				c.addTo(chat, draft{files: files})
-			}
 			c.feed.setProblem(problem)
+			c.addFiles(chat, files)
 			c.draw()
 		})
 	}()
+}
+
+func (c *Composer) addFiles(chat chatKey, files []client.FilePart) {
+	switch {
+	case len(files) == 0:
+	case !chat.is(c.chat):
+		c.addTo(chat, draft{files: files})
+	case sizeOf(c.files)+sizeOf(files) > c.feed.opts.MaxUpload: // others came meanwhile
+		c.feed.setProblem(tooLarge(c.feed.opts))
+	default:
+		c.setFiles(slices.Concat(c.files, files))
+	}
 }
 
 func sizeOf(files []client.FilePart) (size int64) {

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -47,7 +48,7 @@ func NewComposer(f *Feed) *Composer {
 	c.chipScroll = container.NewVScroll(c.chips)
 	c.chipScroll.Hide()
 	c.send = &widget.Button{Text: words.Send, Importance: widget.HighImportance, OnTapped: c.submit}
-	atBottom := func(object fyne.CanvasObject) fyne.CanvasObject { return container.NewBorder(nil, object, nil, nil) }
+	atBottom := func(object fyne.CanvasObject) fyne.CanvasObject { return container.NewVBox(layout.NewSpacer(), object) }
 	row := container.NewBorder(c.chipScroll, nil, atBottom(c.attach), atBottom(container.NewHBox(c.stop, c.send)), c.entry)
 	c.extend(c, container.NewPadded(row), func() func() { return f.listenToControls(c.draw) })
 	return c

@@ -8,8 +8,6 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
-
-	"github.com/evestore/evestore/internal/pace"
 )
 
 // A piece is a widget that follows something while it is shown.
@@ -35,7 +33,7 @@ const presenceCheck = 2 * time.Second
 func (p *piece) extend(outer fyne.Widget, body fyne.CanvasObject, follow func() (stop func())) {
 	p.body = body
 	p.follow = follow
-	p.marker.Move(fyne.NewPos(1, 1)) // what cannot be found is said to be at 0, 0
+	p.marker.Move(fyne.NewPos(1, 1))
 	p.objects = []fyne.CanvasObject{&p.marker, body}
 	p.ExtendBaseWidget(outer)
 }
@@ -51,14 +49,28 @@ func (p *piece) wake() {
 		cancel()
 		unfollow()
 	}
-	go func() {
-		for pace.Sleep(ctx, presenceCheck) == nil && onLoop(ctx, p.sleepIfUnseen) {
+	go p.checkPresence(ctx)
+}
+
+func (p *piece) checkPresence(ctx context.Context) {
+	ticker := time.NewTicker(presenceCheck)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
 		}
-	}()
+		if !onLoop(ctx, p.sleepIfUnseen) {
+			return
+		}
+	}
 }
 
 func (p *piece) sleepIfUnseen() {
-	if fyne.CurrentApp().Driver().AbsolutePositionForObject(&p.marker).IsZero() {
+	// All that cannot be found is said to be in one place.
+	driver := fyne.CurrentApp().Driver()
+	if driver.AbsolutePositionForObject(&p.marker) == driver.AbsolutePositionForObject(p.body) {
 		p.sleep()
 	}
 }

@@ -43,8 +43,10 @@ func (p *Pen) Row(row Row) {
 	badgeWidth := p.look.fontOf(badge).measure(badge.Text)
 	runs := p.separator("\n")
 	runs = append(runs, p.pinned(p.shortened(row.Name, room-badgeWidth), left))
-	runs = append(runs, p.separator(" ")...)
-	runs = append(runs, p.pinned(badge, right-badgeWidth))
+	if badge.Text != "" {
+		runs = append(runs, p.separator(" ")...)
+		runs = append(runs, p.pinned(badge, right-badgeWidth))
+	}
 
 	l := p.lineOf(runs)
 	l.baseline += (side - l.height) / 2

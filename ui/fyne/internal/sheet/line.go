@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"image/color"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,9 +34,17 @@ type run struct {
 	// A run follows the one before it, unless it is pinned at x.
 	pinned   bool
 	x, width float32
-	// unseen is a separator, which is only copied.
-	unseen bool
+	role     role
 }
+
+// A role says whether a run is drawn, and whether it is copied.
+type role int
+
+const (
+	drawnAndCopied role = iota
+	onlyCopied          // a separator
+	onlyDrawn           // a caption
+)
 
 // A band is a background. Equal ones on neighbouring lines are drawn as one.
 type band struct {
@@ -60,10 +69,17 @@ func (l *line) measure() {
 		if !r.pinned {
 			r.x = x
 		}
-		if !r.unseen {
+		if r.role != onlyCopied {
 			r.width = r.font.measure(r.Text)
 		}
 		x = r.x + r.width
+	}
+}
+
+func (l *line) makeCaption() {
+	l.runs = slices.DeleteFunc(l.runs, func(r run) bool { return r.role == onlyCopied })
+	for i := range l.runs {
+		l.runs[i].role = onlyDrawn
 	}
 }
 
@@ -140,7 +156,7 @@ func (l *line) offsetAt(x float32) int {
 // runAt returns the last run that begins at or before x, or else the first.
 func (l *line) runAt(x float32) (found *run) {
 	for i := range l.runs {
-		if r := &l.runs[i]; !r.unseen && (found == nil || r.x <= x) {
+		if r := &l.runs[i]; r.role != onlyCopied && (found == nil || r.x <= x) {
 			found = r
 		}
 	}

@@ -63,7 +63,7 @@ func lookOf(th fyne.Theme) *look {
 	foreground := of(theme.ColorNameForeground)
 	l.separator = mix(l.background, foreground, 0.2)
 	l.text[Normal] = foreground
-	l.text[Muted] = mix(l.background, foreground, 0.72)
+	l.text[Muted] = mix(l.background, foreground, 0.8)
 	l.tint[Normal] = faded(foreground, 0.07)
 	l.tint[Muted] = l.tint[Normal]
 	// A theme's own colours are meant for buttons, and are too bright for text.

@@ -168,6 +168,7 @@ func (p *Pen) code(b *markdown.Block) {
 			fyne.CurrentApp().Clipboard().SetContent(sec.textOnBand(first, box))
 		})
 		inner.Row(Row{Name: Span{Text: b.Language, Ink: Muted, Scale: 0.85}, Trail: button})
+		p.lines[first-1].makeCaption()
 	}
 	spans := make([]Span, len(b.Spans))
 	for i, span := range b.Spans {

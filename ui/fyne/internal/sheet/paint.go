@@ -104,7 +104,7 @@ func (s *Sheet) paintBands() {
 }
 
 func (s *Sheet) paintRun(r *run, l *line, y float32, selectedFrom, selectedTo int) {
-	if r.unseen || r.width == 0 {
+	if r.role == onlyCopied || r.width == 0 {
 		return
 	}
 	p := &s.painter
@@ -112,7 +112,7 @@ func (s *Sheet) paintRun(r *run, l *line, y float32, selectedFrom, selectedTo in
 	if r.Tinted {
 		p.shape(r.x-1, top, r.width+2, r.font.height, s.look.pad, s.look.tint[Normal])
 	}
-	if before, part := r.between(selectedFrom, selectedTo); part != "" {
+	if before, part := r.between(selectedFrom, selectedTo); part != "" && r.role != onlyDrawn {
 		p.shape(r.x+r.font.measure(before), y, r.font.measure(part), l.height, 0, s.look.selection)
 	}
 	ink := s.look.text[r.Ink]

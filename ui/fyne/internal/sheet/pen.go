@@ -114,7 +114,7 @@ func (p *Pen) lineOf(runs []run) line {
 	var tallest *font
 	for _, r := range runs {
 		l.at = min(l.at, r.at)
-		if !r.unseen && (tallest == nil || r.font.height > tallest.height) {
+		if r.role != onlyCopied && (tallest == nil || r.font.height > tallest.height) {
 			tallest = r.font
 		}
 	}
@@ -148,7 +148,7 @@ func (p *Pen) separator(text string) []run {
 	if p.end == 0 {
 		return nil
 	}
-	return []run{{Span: Span{Text: text}, at: p.take(text), unseen: true}}
+	return []run{{Span: Span{Text: text}, at: p.take(text), role: onlyCopied}}
 }
 
 // narrowest is the width that indenting leaves.
@@ -220,7 +220,7 @@ func (p *Pen) Code(text string) {
 }
 
 func codeSpan(text string) Span {
-	return Span{Text: text, Style: fyne.TextStyle{Monospace: true}, Scale: 0.92}
+	return Span{Text: text, Style: fyne.TextStyle{Monospace: true}}
 }
 
 // rule draws a thin line.

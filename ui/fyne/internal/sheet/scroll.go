@@ -73,6 +73,12 @@ func (s *Sheet) linesBefore(p position) (before, all float64) {
 	return before, all
 }
 
+func (s *Sheet) linesInView() (above, inView, all float64) {
+	above, all = s.linesBefore(s.rows[0].position)
+	toBottom, _ := s.linesBefore(s.rows[len(s.rows)-1].position)
+	return above, toBottom - above, all
+}
+
 // thumb returns the scroll bar's place. It has no height if all is in view.
 func (s *Sheet) thumb() (top, height float32) {
 	if len(s.rows) == 0 {
@@ -87,9 +93,8 @@ func (s *Sheet) thumb() (top, height float32) {
 	if !moreAbove && !moreBelow {
 		return 0, 0
 	}
-	above, all := s.linesBefore(first.position)
-	toBottom, _ := s.linesBefore(last.position)
-	below := max(all-toBottom, 1)
+	above, inView, all := s.linesInView()
+	below := max(all-above-inView, 1)
 	if !moreAbove {
 		above = 0
 	}
@@ -98,7 +103,7 @@ func (s *Sheet) thumb() (top, height float32) {
 		below = 0
 	}
 	room := s.Size().Height
-	height = min(max(room*float32(float64(len(s.rows))/all), 8*s.look.pad), room*0.8)
+	height = min(max(room*float32(inView/all), 8*s.look.pad), room*0.8)
 	return (room - height) * float32(above/(above+below)), height
 }
 
@@ -114,8 +119,8 @@ func (s *Sheet) scrollToShare(share float64) {
 		s.ScrollToEnd()
 		return
 	}
-	_, all := s.linesBefore(s.top)
-	guessed, index := s.guessAt(share * (all - float64(len(s.rows))))
+	_, inView, all := s.linesInView()
+	guessed, index := s.guessAt(share * (all - inView))
 	leaf := &place{node: s.root}
 	for leaf.node.Len > 0 {
 		outer := leaf.stretch()

@@ -105,8 +105,10 @@ func textOf(lines []line, from, to int) string {
 	slices.SortStableFunc(runs, func(a, b run) int { return a.at - b.at })
 	var text strings.Builder
 	for _, r := range runs {
-		_, part := r.between(from, to)
-		text.WriteString(part)
+		if r.role != onlyDrawn {
+			_, part := r.between(from, to)
+			text.WriteString(part)
+		}
 	}
 	return text.String()
 }

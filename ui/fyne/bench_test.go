@@ -1,0 +1,86 @@
+package evefyne_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2/canvas"
+
+	"github.com/evestore/evestore/evetest"
+	. "github.com/evestore/evestore/internal/fixture"
+	"github.com/evestore/evestore/store"
+	evefyne "github.com/evestore/evestore/ui/fyne"
+)
+
+// frames times the work of Fyne's goroutine for each change: all that it is handed, and
+// the walk that measures every object before a paint. The paint itself follows the
+// window's size, and is left out.
+func (u *user) frames(b *testing.B, change func(), s *store.Store) {
+	b.Helper()
+	defer u.window.Close()
+	u.wait(200 * time.Millisecond)
+	var spent time.Duration
+	for b.Loop() {
+		before := s.Snapshot().Revision()
+		change()
+		Wait(b, s, func(snap *store.Snapshot) bool { return snap.Revision() > before })
+		work := <-u.app.driver.work
+		began := time.Now()
+		work()
+		for _, seen := range u.sights() {
+			seen.object.MinSize()
+		}
+		spent += time.Since(began)
+	}
+	b.ReportMetric(float64(spent.Nanoseconds())/float64(b.N), "ns/op")
+	u.window.SetContent(new(canvas.Rectangle))
+}
+
+func benchmarkReply(b *testing.B, turns int, head, unit string, size int) {
+	b.Helper()
+	u := newUser(b, evetest.Options{})
+	r := u.beginReply(turns)
+	u.show(evefyne.NewChat(r.store, nil), 500)
+	// Each unit differs, since Fyne keeps the measures of a text that it has seen.
+	next := 0
+	units := func(size int) string {
+		var text strings.Builder
+		for ; text.Len() < size; next++ {
+			fmt.Fprintf(&text, unit, next+b.N+size)
+		}
+		return text.String()
+	}
+	r.write(head + units(size))
+	u.wait(200 * time.Millisecond)
+	r.write(units(1)) // a long block is cut into pieces now
+	rest := ""
+	u.frames(b, func() {
+		const delta = 16
+		if len(rest) < delta {
+			rest += units(delta)
+		}
+		r.session.CommitIn(r.scope, deltaOf(rest[:delta]))
+		rest = rest[delta:]
+	}, r.store)
+}
+
+func BenchmarkFrame(b *testing.B) {
+	for _, reply := range []struct{ name, head, unit string }{
+		{"paragraphs", "", "Paragraph %d has **bold** words, and `code` too.\n\n"},
+		{"one paragraph", "", "The quick brown fox jumps over %d lazy dogs. "},
+		{"list", "", "- Item %d with *some* words\n"},
+		{"code", "```go\n", "\tfmt.Println(\"line\", %d)\n"},
+		{"table", "| A | B |\n| - | - |\n", "| A **row** | Cell %d |\n"},
+	} {
+		for _, kilobytes := range []int{2, 200} {
+			b.Run(fmt.Sprintf("%s/%dKB", reply.name, kilobytes), func(b *testing.B) {
+				benchmarkReply(b, 4, reply.head, reply.unit, kilobytes<<10)
+			})
+		}
+	}
+	for _, messages := range []int{10, 10_000} {
+		b.Run(fmt.Sprint("messages/", messages), func(b *testing.B) { benchmarkReply(b, messages/2-1, "", "word %d ", 1) })
+	}
+}

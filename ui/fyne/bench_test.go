@@ -2,16 +2,20 @@ package evefyne_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
 	"github.com/evestore/evestore/evetest"
 	. "github.com/evestore/evestore/internal/fixture"
 	"github.com/evestore/evestore/store"
+	"github.com/evestore/evestore/trace"
 	evefyne "github.com/evestore/evestore/ui/fyne"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // frames times the work of Fyne's goroutine for each change: all that it is handed, and
@@ -38,17 +42,24 @@ func (u *user) frames(b *testing.B, change func(), s *store.Store) {
 	u.window.SetContent(new(canvas.Rectangle))
 }
 
-func benchmarkReply(b *testing.B, turns int, head, unit string, size int) {
+func chatOf(s *store.Store) fyne.CanvasObject { return evefyne.NewChat(s, nil) }
+
+func traceOf(s *store.Store) fyne.CanvasObject {
+	// Without a clock, each frame is that of a snapshot.
+	return evefyne.NewTrace(evefyne.NewFeed(s, nil), &viewer.Options{Recorded: true})
+}
+
+func benchmarkReply(b *testing.B, view func(*store.Store) fyne.CanvasObject, turns int, head, unit string, size int) {
 	b.Helper()
 	u := newUser(b, evetest.Options{})
 	r := u.beginReply(turns)
-	u.show(evefyne.NewChat(r.store, nil), 500)
+	u.show(view(r.store), 500)
 	// Each unit differs, since Fyne keeps the measures of a text that it has seen.
 	next := 0
 	units := func(size int) string {
 		var text strings.Builder
 		for ; text.Len() < size; next++ {
-			fmt.Fprintf(&text, unit, next+b.N+size)
+			fmt.Fprintf(&text, unit, next+rand.IntN(1e6))
 		}
 		return text.String()
 	}
@@ -76,11 +87,24 @@ func BenchmarkFrame(b *testing.B) {
 	} {
 		for _, kilobytes := range []int{2, 200} {
 			b.Run(fmt.Sprintf("%s/%dKB", reply.name, kilobytes), func(b *testing.B) {
-				benchmarkReply(b, 4, reply.head, reply.unit, kilobytes<<10)
+				benchmarkReply(b, chatOf, 4, reply.head, reply.unit, kilobytes<<10)
 			})
 		}
 	}
 	for _, messages := range []int{10, 10_000} {
-		b.Run(fmt.Sprint("messages/", messages), func(b *testing.B) { benchmarkReply(b, messages/2-1, "", "word %d ", 1) })
+		b.Run(fmt.Sprint("messages/", messages), func(b *testing.B) { benchmarkReply(b, chatOf, messages/2-1, "", "word %d ", 1) })
+	}
+}
+
+func BenchmarkTraceFrame(b *testing.B) {
+	spansOf := func(turns int) (count int) {
+		for range trace.Of(Fold(Turns(turns).Lines)).Walk() {
+			count++
+		}
+		return count
+	}
+	perTurn := spansOf(2) - spansOf(1)
+	for _, spans := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(spans), func(b *testing.B) { benchmarkReply(b, traceOf, spans/perTurn, "", "word %d ", 1) })
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/ui"
+	"github.com/evestore/evestore/ui/fyne/internal/sheet"
 )
 
 // A Chat is a whole panel for one store.
@@ -79,7 +80,7 @@ func NewChat(s *store.Store, opts *Options) *Chat {
 	c.Notices.resized = c.rearrange
 	c.Requests.resized = c.rearrange
 	c.Composer.resized = c.rearrange
-	c.parts = []*piece{&c.Messages.piece, &c.Notices.piece, &c.Requests.piece, &c.Composer.piece, &c.Agents.piece}
+	c.contain(&c.Messages.piece, &c.Notices.piece, &c.Requests.piece, &c.Composer.piece, &c.Agents.piece)
 	c.extend(c, c.panel, func() func() { return f.listen(c.draw) })
 	return c
 }
@@ -176,7 +177,7 @@ func (c *Chat) arrange(size fyne.Size) {
 // arrangeDock stacks upwards what is below the messages, so that a notice moves no
 // request. It returns where they begin.
 func (c *Chat) arrangeDock(width, top, bottom float32) float32 {
-	column := min(width, 58*c.Theme().Size(theme.SizeNameText))
+	column := min(width, (sheet.ColumnWidth+2)*c.Theme().Size(theme.SizeNameText))
 	height := c.Composer.MinSize().Height
 	bottom -= height
 	put(c.Composer, (width-column)/2, bottom, column, height)

@@ -37,7 +37,7 @@ func NewChats(pool *store.Pool, caller store.Caller, opts *Options) *Chats {
 	c.Chat.Notices.OnNewChat = c.List.NewChat
 	c.Chat.header.chats.OnTapped = c.toggleList
 	c.Chat.header.chats.Show()
-	c.parts = []*piece{&c.List.piece, &c.Chat.piece}
+	c.contain(&c.List.piece, &c.Chat.piece)
 	c.extend(c, c.panel, c.followAll)
 	return c
 }

@@ -61,11 +61,7 @@ func (c *Composer) SetText(text string) {
 }
 
 // Focus gives the text field the keyboard.
-func (c *Composer) Focus() {
-	if on := fyne.CurrentApp().Driver().CanvasForObject(c); on != nil {
-		on.Focus(c.entry)
-	}
-}
+func (c *Composer) Focus() { focus(c.entry) }
 
 func (c *Composer) draw() {
 	f := c.feed

@@ -21,6 +21,7 @@ const dockLimit = 280
 func (d *dock) extend(outer fyne.Widget, f *Feed, draw func()) {
 	d.sheet = sheet.New()
 	d.sheet.Margin = 2
+	d.sheet.Column = true
 	d.sheet.Words = f.opts.Words
 	d.resized = func() {}
 	arrange := func(size fyne.Size) {

@@ -48,6 +48,10 @@ func ExampleNewFeed() {
 	window.SetContent(container.NewBorder(activity, bottom, nil, nil, evefyne.NewMessages(feed)))
 }
 
+func ExampleNewTrace() {
+	window.SetContent(evefyne.NewTrace(evefyne.NewFeed(s, nil), nil))
+}
+
 func ExampleOptions() {
 	weather := func(call ui.Call) fyne.CanvasObject {
 		var report struct{ City string }

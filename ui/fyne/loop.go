@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 
 	"fyne.io/fyne/v2"
 )
@@ -20,6 +21,22 @@ func onLoop(ctx context.Context, work func()) bool {
 		return ok
 	case <-ctx.Done():
 		return false
+	}
+}
+
+// repeatOnLoop runs work at intervals, until onLoop no longer does.
+func repeatOnLoop(ctx context.Context, interval time.Duration, work func()) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if !onLoop(ctx, work) {
+			return
+		}
 	}
 }
 

@@ -39,15 +39,13 @@ func NewMessages(f *Feed) *Messages {
 	m.latest = widget.NewButtonWithIcon(f.opts.Words.Latest, theme.MoveDownIcon(), m.sheet.ScrollToEnd)
 	m.latest.Hide()
 	m.sheet.Tail = true
+	m.sheet.Column = true
 	m.sheet.Words = f.opts.Words
 	m.sheet.OnPlaced = func() { showIf(!m.sheet.AtEnd(), m.latest) }
 	body := arrangement{arrange: m.arrange, least: atLeast(narrowest, 64)}.of(m.sheet, m.latest)
 	m.extend(m, body, func() func() { return f.listen(m.draw) })
 	return m
 }
-
-// narrowest is the least width of a piece.
-const narrowest = 160
 
 func (m *Messages) arrange(size fyne.Size) {
 	m.sheet.Resize(size)

@@ -6,7 +6,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -20,8 +19,9 @@ type piece struct {
 	body fyne.CanvasObject
 	// follow begins to follow, and returns how to stop.
 	follow func() (stop func())
-	// parts are the pieces inside it.
+	// parts are the pieces inside it, which are awake only while their whole is.
 	parts []*piece
+	whole *piece
 
 	marker  canvas.Rectangle
 	objects []fyne.CanvasObject
@@ -38,8 +38,15 @@ func (p *piece) extend(outer fyne.Widget, body fyne.CanvasObject, follow func() 
 	p.ExtendBaseWidget(outer)
 }
 
+func (p *piece) contain(parts ...*piece) {
+	p.parts = parts
+	for _, part := range parts {
+		part.whole = p
+	}
+}
+
 func (p *piece) wake() {
-	if p.stop != nil || !p.Visible() {
+	if p.stop != nil || !p.Visible() || p.whole != nil && p.whole.stop == nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -49,21 +56,11 @@ func (p *piece) wake() {
 		cancel()
 		unfollow()
 	}
-	go p.checkPresence(ctx)
-}
-
-func (p *piece) checkPresence(ctx context.Context) {
-	ticker := time.NewTicker(presenceCheck)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		if !onLoop(ctx, p.sleepIfUnseen) {
-			return
-		}
+	for _, part := range p.parts {
+		part.wake()
+	}
+	if p.whole == nil {
+		go repeatOnLoop(ctx, presenceCheck, p.sleepIfUnseen)
 	}
 }
 
@@ -113,53 +110,3 @@ func (r pieceRenderer) Refresh() {
 
 func (r pieceRenderer) MinSize() fyne.Size { return r.piece.body.MinSize() }
 func (r pieceRenderer) Destroy()           { r.piece.sleep() }
-
-// An arrangement is a layout that knows its objects.
-type arrangement struct {
-	arrange func(fyne.Size)
-	least   func() fyne.Size
-}
-
-func (a arrangement) Layout(_ []fyne.CanvasObject, size fyne.Size) {
-	if size.Width > 0 {
-		a.arrange(size)
-	}
-}
-
-func (a arrangement) MinSize([]fyne.CanvasObject) fyne.Size { return a.least() }
-
-func (a arrangement) of(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(a, objects...)
-}
-
-func atLeast(width, height float32) func() fyne.Size {
-	return func() fyne.Size { return fyne.NewSize(width, height) }
-}
-
-// rearrange lays a container out without refreshing all that is in it.
-func rearrange(c *fyne.Container) { c.Layout.Layout(c.Objects, c.Size()) }
-
-func put(object fyne.CanvasObject, x, y, width, height float32) {
-	object.Move(fyne.NewPos(x, y))
-	object.Resize(fyne.NewSize(width, height))
-}
-
-func showIf(shown bool, object fyne.CanvasObject) {
-	switch {
-	case shown && !object.Visible():
-		object.Show()
-	case !shown && object.Visible():
-		object.Hide()
-	}
-}
-
-func windowOf(object fyne.CanvasObject) fyne.Window {
-	driver := fyne.CurrentApp().Driver()
-	on := driver.CanvasForObject(object)
-	for _, window := range driver.AllWindows() {
-		if window.Canvas() == on {
-			return window
-		}
-	}
-	return nil
-}

@@ -1,8 +1,6 @@
 package sheet
 
 import (
-	"strings"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 )
@@ -39,10 +37,10 @@ func (p *Pen) Row(row Row) {
 	const leastShare = 0.45 // of the room, for a name that needs it
 	room := right - left - 2*p.look.pad
 	nameWidth := min(p.look.fontOf(row.Name).estimate(row.Name.Text), room*leastShare)
-	badge := p.shortened(row.Badge, room-nameWidth)
+	badge := p.look.shortened(row.Badge, room-nameWidth)
 	badgeWidth := p.look.fontOf(badge).measure(badge.Text)
 	runs := p.separator("\n")
-	runs = append(runs, p.pinned(p.shortened(row.Name, room-badgeWidth), left))
+	runs = append(runs, p.pinned(p.look.shortened(row.Name, room-badgeWidth), left))
 	if badge.Text != "" {
 		runs = append(runs, p.separator(" ")...)
 		runs = append(runs, p.pinned(badge, right-badgeWidth))
@@ -61,27 +59,6 @@ func (p *Pen) Row(row Row) {
 
 func (p *Pen) pinned(span Span, x float32) run {
 	return run{Span: span, font: p.look.fontOf(span), at: p.take(span.Text), pinned: true, x: x}
-}
-
-// shortened returns the start of a span that fits on a line.
-func (p *Pen) shortened(span Span, width float32) Span {
-	const ellipsis = "…"
-	f := p.look.fontOf(span)
-	text := strings.ReplaceAll(span.Text, "\n", " ")
-	span.Text = text
-	var used float32
-	fitting := 0
-	for offset, char := range text {
-		if used+f.estimate(ellipsis) <= width {
-			fitting = offset
-		}
-		used += f.advance(char)
-		if used > width+0.5 {
-			span.Text = strings.TrimRight(text[:fitting], " ") + ellipsis
-			break
-		}
-	}
-	return span
 }
 
 // IconButton returns the leaf's quiet button of that name.
@@ -107,7 +84,7 @@ type Button struct {
 func (p *Pen) Fits(label string) bool { return p.labelOf(label) == label }
 
 func (p *Pen) labelOf(label string) string {
-	return p.shortened(Span{Text: label, Style: fyne.TextStyle{Bold: true}}, p.right-p.left-6*p.look.pad).Text
+	return p.look.shortened(Span{Text: label, Style: fyne.TextStyle{Bold: true}}, p.right-p.left-6*p.look.pad).Text
 }
 
 // Buttons writes them side by side, on as many lines as they need.

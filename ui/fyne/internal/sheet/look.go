@@ -153,6 +153,27 @@ func (f *font) measure(text string) float32 {
 	return fyne.MeasureText(text, f.size, f.style).Width
 }
 
+// shortened returns the start of a span that fits on a line.
+func (l *look) shortened(span Span, width float32) Span {
+	const ellipsis = "…"
+	f := l.fontOf(span)
+	text := strings.ReplaceAll(span.Text, "\n", " ")
+	span.Text = text
+	var used float32
+	fitting := 0
+	for offset, char := range text {
+		if used+f.estimate(ellipsis) <= width {
+			fitting = offset
+		}
+		used += f.advance(char)
+		if used > width+0.5 {
+			span.Text = strings.TrimRight(text[:fitting], " ") + ellipsis
+			break
+		}
+	}
+	return span
+}
+
 var whitespace = strings.NewReplacer("\n", "", "\r", "", "\t", "    ")
 
 // drawn returns a text as a canvas can show it.

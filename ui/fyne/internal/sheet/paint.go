@@ -22,7 +22,11 @@ func (p *painter) begin() {
 	p.objects = nil // Fyne may be walking the old ones
 	p.usedTexts = 0
 	p.usedShapes = 0
+	p.shape(0, 0, 0, 0, 0, color.Transparent)
 }
+
+// finish asks for a paint through the one object that the canvas is sure to know.
+func (p *painter) finish() { canvas.Refresh(p.shapes[0]) }
 
 func (p *painter) shape(x, y, width, height, radius float32, c color.Color) {
 	if p.usedShapes == len(p.shapes) {
@@ -57,7 +61,6 @@ func (p *painter) put(object fyne.CanvasObject, x, y, width, height float32) {
 func (s *Sheet) paint() {
 	p := &s.painter
 	p.begin()
-	p.shape(0, 0, 0, 0, 0, color.Transparent) // the canvas knows this one, whatever else is new
 	s.paintBands()
 	for _, r := range s.rows {
 		l := r.line()
@@ -71,10 +74,10 @@ func (s *Sheet) paint() {
 		}
 	}
 	if top, height := s.thumb(); height > 0 {
-		p.shape(s.Size().Width-1.5*s.look.pad, top, s.look.pad, height, s.look.pad, s.look.scrollBar)
+		Brush{look: s.look, painter: p}.Thumb(s.Size().Width, top, height)
 	}
 	s.paintAddress()
-	canvas.Refresh(p.shapes[0])
+	p.finish()
 }
 
 func (s *Sheet) paintBands() {
@@ -133,7 +136,7 @@ func (s *Sheet) paintAddress() {
 		return
 	}
 	pad := s.look.pad
-	span := (&Pen{look: s.look}).shortened(Span{Text: link, Scale: 0.85}, s.Size().Width-4*pad)
+	span := s.look.shortened(Span{Text: link, Scale: 0.85}, s.Size().Width-4*pad)
 	f := s.look.fontOf(span)
 	width := f.measure(span.Text)
 	y := s.Size().Height - f.height - pad

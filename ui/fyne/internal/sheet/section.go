@@ -64,9 +64,14 @@ func (s *Sheet) sectionOf(leaf *place) *section {
 	return sec
 }
 
+// ColumnWidth is the most of a sheet with Column, in sizes of its text.
+const ColumnWidth = 56
+
 func (s *Sheet) penFor(sec *section) *Pen {
-	const widestColumn = 56 // times the size of the text
-	margin := max(s.Margin*s.look.pad, (sec.layout.width-widestColumn*s.look.textSize)/2)
+	margin := s.Margin * s.look.pad
+	if s.Column {
+		margin = max(margin, (sec.layout.width-ColumnWidth*s.look.textSize)/2)
+	}
 	p := &Pen{section: sec, sheet: s, look: s.look, left: margin, right: max(sec.layout.width-margin, margin+narrowest)}
 	for range sec.layout.nesting {
 		p = p.behindBar()

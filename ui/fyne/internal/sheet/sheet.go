@@ -14,6 +14,8 @@ type Sheet struct {
 	widget.BaseWidget
 	// Margin is the room at each side, in units of the theme's padding.
 	Margin float32
+	// Column keeps its lines short enough to read, in the middle.
+	Column bool
 	// Tail makes it begin at the end, and stay there for as long as the reader does.
 	Tail bool
 	// Words, if set, makes its text selectable, and labels the menu for that.

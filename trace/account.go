@@ -9,17 +9,28 @@ import "github.com/evestore/evestore/event"
 //
 // Calls share an account where they share a child, since one turn can answer several.
 type account struct {
-	calls  []*node
+	shares []*share
 	agents []*agent
-	// unread is what each call recorded beyond the runs.
-	unread    map[*node]event.Usage
+	spent  event.Usage
+	// unchanged is how many of the first shares have recorded nothing since they were settled.
+	unchanged int
 	unsettled bool
 }
 
-func (a *account) add(call *node) {
-	a.calls = append(a.calls, call)
-	call.account = a
+// A share is one call's part in an account.
+type share struct {
+	account *account
+	index   int
+	call    *node
+	// recorded includes the earlier shares. unread is this call's own, beyond the runs.
+	recorded, unread event.Usage
+}
+
+func (s *session) join(a *account, call *node) {
+	call.share = &share{account: a, index: len(a.shares), call: call}
+	a.shares = append(a.shares, call.share)
 	call.invalidate()
+	s.unsettle(a)
 }
 
 func (s *session) unsettle(a *account) {
@@ -27,6 +38,12 @@ func (s *session) unsettle(a *account) {
 		a.unsettled = true
 		s.unsettled = append(s.unsettled, a)
 	}
+}
+
+func (s *session) reopen(changed *share) {
+	a := changed.account
+	a.unchanged = min(a.unchanged, changed.index)
+	s.unsettle(a)
 }
 
 func (s *session) settleAccounts() {
@@ -42,20 +59,30 @@ func (s *session) settle(a *account) {
 	for _, agent := range a.agents {
 		spent = spent.Add(agent.whole.Usage)
 	}
-	for _, call := range a.calls {
-		row, _ := s.view.Call(call.work.ID)
-		unread := beyond(row.Usage.Value, spent)
-		spent = beyond(spent, row.Usage.Value)
-		if unread == a.unread[call] {
-			continue
-		}
-		if a.unread == nil {
-			a.unread = map[*node]event.Usage{}
-		}
-		a.unread[call] = unread
-		call.invalidate()
+	first := a.unchanged
+	for spent != a.spent && first > 0 && !a.shares[first-1].coveredByBoth(spent, a.spent) {
+		first--
 	}
+	var earlier event.Usage
+	if first > 0 {
+		earlier = a.shares[first-1].recorded
+	}
+	for _, share := range a.shares[first:] {
+		call, _ := s.view.Call(share.call.work.ID)
+		if unread := beyond(call.Usage.Value, beyond(spent, earlier)); unread != share.unread {
+			share.unread = unread
+			share.call.invalidate()
+		}
+		earlier = earlier.Add(call.Usage.Value)
+		share.recorded = earlier
+	}
+	a.spent = spent
+	a.unchanged = len(a.shares)
 	a.unsettled = false
+}
+
+func (s *share) coveredByBoth(a, b event.Usage) bool {
+	return beyond(s.recorded, a) == event.Usage{} && beyond(s.recorded, b) == event.Usage{}
 }
 
 // roundingError is less than any real cost, and more than adding in another order changes.

@@ -69,8 +69,8 @@ func (s *session) addAgent(sessionID string, opener *node) *agent {
 		byDelivery: map[string]*visit{},
 		byPlace:    map[int]*visit{},
 	}
-	if opener != nil && opener.account != nil {
-		a.account = opener.account
+	if opener != nil && opener.share != nil {
+		a.account = opener.share.account
 	}
 	a.account.agents = append(a.account.agents, a)
 	if s.agents == nil {
@@ -91,9 +91,8 @@ func (a *agent) addVisit(call *node, order int) *visit {
 	a.first = cmp.Or(a.first, v)
 	a.last = v
 	a.byCall[call] = v
-	if call != nil && call.account == nil {
-		a.account.add(call)
-		a.parent.unsettle(a.account)
+	if call != nil && call.share == nil {
+		a.parent.join(a.account, call)
 	}
 	return v
 }

@@ -189,8 +189,8 @@ func (s *session) describeCall(n *node, span *Span) {
 	span.Output = valueOr(call.Output, call.OutputRef)
 	span.Minor = !call.ShowsActivity() && span.State != Failed
 	span.Own = call.Usage.Value
-	if n.account != nil {
-		span.Own = n.account.unread[n]
+	if n.share != nil {
+		span.Own = n.share.unread
 	}
 	switch {
 	case call.Outcome == "":

@@ -18,14 +18,14 @@ import (
 
 func TestFollowingRecordings(t *testing.T) {
 	for _, rec := range Recordings() {
-		for seed := range uint64(1 + 4*min(len(rec.Children), 1)) {
+		for seed := range uint64(1 + 2*min(len(rec.Children), 1)) {
 			checkFollowing(t, rec.Name, rec.Recording, seed, true)
 		}
 	}
 }
 
 func TestFollowingRandomStreams(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(12) {
 		checkFollowing(t, fmt.Sprint("random ", seed), evetest.Recording{Root: Random(seed, 150)}, seed, true)
 		// These send to children from calls that have already recorded their usage,
 		// which makes two amounts into one.

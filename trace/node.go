@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/evestore/evestore/event"
@@ -21,9 +22,9 @@ type node struct {
 
 	traceID string
 	held    []view.Held
-	said    *said    // of a run
-	account *account // of a call that reached a child
-	visit   *visit   // set if the node is a child session
+	said    *said  // of a run
+	share   *share // of a call that reached a child
+	visit   *visit // set if the node is a child session
 }
 
 // said holds a run's completed parts.
@@ -48,7 +49,7 @@ func (s *session) build(n *node) *Span {
 	if !n.pending {
 		return n.span
 	}
-	edits := n.edits
+	edits := slices.Grow(n.edits, len(n.changed))
 	for _, child := range n.changed {
 		edits = append(edits, put(s.build(child)))
 	}

@@ -30,7 +30,6 @@ var nothing reducer.Conversation
 
 func newSession(id, scope string) *session {
 	s := &session{id: id, scope: scope, seen: &nothing, view: nothing.View(), top: new(node)}
-	s.nodes = map[event.Ref]*node{{}: s.top}
 	s.top.invalidate()
 	return s
 }
@@ -52,7 +51,12 @@ func (s *session) advance(c *reducer.Conversation) *Span {
 	old := s.seen
 	s.seen = c
 	s.view = c.View()
-	for _, work := range s.view.WorkSince(old.View()) {
+	changed := s.view.WorkSince(old.View())
+	if s.nodes == nil {
+		s.nodes = make(map[event.Ref]*node, len(changed)+1)
+		s.nodes[event.Ref{}] = s.top
+	}
+	for _, work := range changed {
 		s.nodeOf(work).invalidate()
 	}
 	if !s.view.SameFacts(old.View()) {
@@ -77,15 +81,15 @@ func (s *session) nodeOf(work view.Work) *node {
 		}
 		s.nodes[work.Ref] = n
 	}
-	if n.account != nil {
-		s.unsettle(n.account)
+	if n.share != nil {
+		s.reopen(n.share)
 	}
 	return n
 }
 
 func (s *session) takeFacts(old *view.View) {
 	s.top.invalidate()
-	for _, part := range s.view.RunPartsSince(old) {
+	for part := range s.view.RunPartsSince(old) {
 		s.nodes[event.Ref{Kind: event.RefRun, ID: part.RunID}].hear(part)
 	}
 	for _, held := range s.view.HeldSince(old) {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/evestore/evestore/event"
@@ -27,7 +28,7 @@ type Work struct {
 func (v *View) WorkSince(old *View) []Work {
 	before := old.tables()
 	now := v.tables()
-	var work []Work
+	work := make([]Work, 0, max(countWork(now)-countWork(before), 0))
 	add := func(kind event.RefKind, id string) {
 		if found, ok := locate(now, event.Ref{Kind: kind, ID: id}); ok {
 			work = append(work, found)
@@ -53,6 +54,10 @@ func (v *View) WorkSince(old *View) []Work {
 	}
 	slices.SortFunc(work, func(a, b Work) int { return cmp.Compare(a.Order, b.Order) })
 	return slices.Compact(work)
+}
+
+func countWork(t *fold.Tables) int {
+	return t.Turns.Len() + t.Changes.Len() + t.Runs.Len() + t.Calls.Len() + t.Tasks.Len()
 }
 
 func eachChanged[R any](before, now *persist.Table[R], visit func(*R)) {
@@ -113,16 +118,18 @@ func findWork(t *fold.Tables, ref event.Ref) (work Work, owners [3]event.Ref) {
 
 func callRef(id string) event.Ref { return event.Ref{Kind: event.RefCall, ID: id} }
 
-// RunPartsSince returns the parts that runs have completed since an older view of the
+// RunPartsSince yields the parts that runs have completed since an older view of the
 // session, in order.
-func (v *View) RunPartsSince(old *View) (parts []Part) {
+func (v *View) RunPartsSince(old *View) iter.Seq[Part] {
 	t := v.tables()
-	for i, row := range t.Parts.From(old.tables().Parts.Len()) {
-		if run := t.Runs.Get(row.RunID); run != nil && i >= int(run.FirstPart) {
-			parts = append(parts, showPart(row))
+	return func(yield func(Part) bool) {
+		for i, row := range t.Parts.From(old.tables().Parts.Len()) {
+			run := t.Runs.Get(row.RunID)
+			if run != nil && i >= int(run.FirstPart) && !yield(showPart(row)) {
+				return
+			}
 		}
 	}
-	return parts
 }
 
 // Exchange is what a turn was told, and what it answered.

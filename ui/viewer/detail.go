@@ -117,39 +117,43 @@ func (s *sheet) addContent() {
 	case trace.Gap:
 		s.addBlock(w.Reason, w.gap(span), Urgent)
 	case trace.Run:
-		s.addSaid(w.Reasoning, span.Reasoning, Muted)
-		s.addSaid(w.Text, span.Text, Plain)
+		s.addSaid(w.Reasoning, span.Reasoning, Muted, &s.reasoning)
+		s.addSaid(w.Text, span.Text, Plain, &s.text)
 	default:
 		s.addLine(w.Reason, span.Reason)
 	}
-	s.addJSON(w.Input, span.Input, &s.formatted[0])
-	s.addJSON(w.Output, span.Output, &s.formatted[1])
+	s.addJSON(w.Input, span.Input, &s.input)
+	s.addJSON(w.Output, span.Output, &s.output)
 }
 
-func (s *sheet) addSaid(label, text string, tone Tone) {
-	if s.span.Open() && s.isLive() {
-		text = display.Tail(s.secrets.hide(text), maxStreaming)
-	}
-	s.addBlock(label, text, tone)
-}
-
-// formatted remembers a value's field, which is asked for in every frame.
+// formatted remembers the text that was made of a source.
 type formatted struct {
-	value event.JSON
-	// secrets is how many were known.
-	secrets int
-	field   Field
+	source, text string
+	secrets      int // how many were known
+}
+
+func (s *sheet) remember(last *formatted, source string, format func() string) string {
+	if known := s.secrets.count(); last.source != source || last.secrets != known {
+		*last = formatted{source: source, secrets: known, text: s.block(format())}
+	}
+	return last.text
+}
+
+func (s *sheet) addSaid(label, text string, tone Tone, last *formatted) {
+	if s.span.Open() && s.isLive() {
+		text = s.secrets.hideTail(text, maxStreaming)
+	}
+	s.add(Field{Label: label, Text: s.remember(last, text, func() string { return text }), Tone: tone, Block: true})
 }
 
 func (s *sheet) addJSON(label string, value event.JSON, last *formatted) {
-	if known := s.secrets.count(); last.value != value || last.secrets != known {
-		text, isText := value.Text()
-		if !isText {
-			text = indent(value)
+	text := s.remember(last, string(value), func() string {
+		if text, ok := value.Text(); ok {
+			return text
 		}
-		*last = formatted{value: value, secrets: known, field: Field{Label: label, Text: s.block(text), Block: true, Code: !isText}}
-	}
-	s.add(last.field)
+		return indent(value)
+	})
+	s.add(Field{Label: label, Text: text, Block: true, Code: !strings.HasPrefix(string(value), `"`)})
 }
 
 // indent leaves a huge value on one line, since indenting can square its size.

@@ -43,7 +43,8 @@ type Model struct {
 	zoom          cursor
 	height        int
 
-	formatted [2]formatted // the selected span's input and output
+	// The selected span's long fields, which are asked for in every frame.
+	reasoning, text, input, output formatted
 }
 
 // New returns the model of an empty trace. opts may be nil.

@@ -153,8 +153,7 @@ func (m *Model) note(span *trace.Span) Phrase {
 	case span.Kind == trace.Session:
 		return Phrase{Tone: Muted}
 	case span.Kind == trace.Run && span.Open():
-		text := m.secrets.hide(cmp.Or(span.Text, span.Reasoning))
-		return Phrase{Text: display.Flat(display.Tail(text, streamingNote)), Tone: Muted}
+		return Phrase{Text: display.Flat(m.secrets.hideTail(cmp.Or(span.Text, span.Reasoning), streamingNote)), Tone: Muted}
 	case span.Kind == trace.Call && span.Input != "{}":
 		return Phrase{Text: m.line(m.safeJSON(span.Input)), Tone: Muted}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/evestore/evestore/internal/display"
 	"github.com/evestore/evestore/trace"
 )
 
@@ -19,7 +20,7 @@ func (m *Model) Search(text string) {
 }
 
 // Query returns the text of the search.
-func (m *Model) Query() string { return m.query.text }
+func (m *Model) Query() string { return display.Flat(m.query.text) }
 
 // A Filter is a state that a person can narrow the rows to.
 type Filter struct {

@@ -8,8 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/display"
 	"github.com/evestore/evestore/trace"
 )
 
@@ -17,6 +19,8 @@ import (
 // them anywhere. A nil *secrets hides nothing.
 type secrets struct {
 	known    map[string]bool
+	sorted   []string
+	longest  int
 	replacer *strings.Replacer
 }
 
@@ -33,10 +37,12 @@ func (s *secrets) learn(old, now *trace.Span) bool {
 	if len(s.known) == had {
 		return false
 	}
+	s.sorted = slices.Sorted(maps.Keys(s.known))
+	// Backwards, a secret comes before any that it begins with, and so wins.
 	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-	for _, secret := range slices.SortedFunc(maps.Keys(s.known), longestFirst) {
+	for _, secret := range slices.Backward(s.sorted) {
 		pairs = append(pairs, secret, hidden)
+		s.longest = max(s.longest, len(secret))
 	}
 	s.replacer = strings.NewReplacer(pairs...)
 	return true
@@ -92,7 +98,35 @@ func (s *secrets) hide(text string) string {
 	if s.none() || text == "" {
 		return text
 	}
-	return s.replacer.Replace(text)
+	return s.hideUnfinished(s.replacer.Replace(text))
+}
+
+// hideTail is [display.Tail] of the hidden text, but reads only as much as it needs.
+func (s *secrets) hideTail(text string, size int) string {
+	if s.none() {
+		return display.Tail(text, size)
+	}
+	// A secret that the start of the window cuts leaves less than s.longest bytes.
+	for window := 2 * (size + s.longest); ; window *= 2 {
+		start := max(len(text)-window, 0)
+		if shown := s.hide(text[start:]); start == 0 || len(shown) > size+s.longest+utf8.UTFMax {
+			return display.Tail(shown, size)
+		}
+	}
+}
+
+// leastTelling is the length from which the beginning of a secret is hidden.
+const leastTelling = 4
+
+// hideUnfinished is for a text that is streaming, or was stopped, in the middle of a secret.
+func (s *secrets) hideUnfinished(text string) string {
+	for start := max(len(text)-s.longest, 0); start+leastTelling <= len(text); start++ {
+		i, _ := slices.BinarySearch(s.sorted, text[start:])
+		if i < len(s.sorted) && strings.HasPrefix(s.sorted[i], text[start:]) {
+			return text[:start] + hidden
+		}
+	}
+	return text
 }
 
 func (s *secrets) count() int {

@@ -8,7 +8,7 @@ type Pilot string
 // The pilots.
 const (
 	// Auto lasts until the person first acts. It selects the first failure or open
-	// request or, if there is none, the last row while work goes on.
+	// request or else, once it has seen work go on, the last row.
 	Auto Pilot = ""
 	// Tail keeps to the last row, after [Model.Last].
 	Tail Pilot = "tail"
@@ -21,7 +21,7 @@ func (m *Model) steer() {
 		return
 	}
 	target := m.firstNeed()
-	if m.pilot == Tail || target == nil && m.isLive() {
+	if m.pilot == Tail || target == nil && (m.isLive() || m.selected.key != "") {
 		target = m.locate(rows, m.Len()-1)
 	}
 	if target != nil {
@@ -116,8 +116,12 @@ func (m *Model) clamp(i int) int { return max(min(i, m.Len()-1), 0) }
 // SetHeight says how many rows the view shows at once. A selection that was in sight
 // stays in sight.
 func (m *Model) SetHeight(height int) {
+	height = max(height, 1)
+	if height == m.height {
+		return
+	}
 	inSight := m.inSight(m.SelectedIndex())
-	m.height = max(height, 1)
+	m.height = height
 	if m.pilot == Auto {
 		m.top = cursor{}
 		m.steer()

@@ -9,6 +9,7 @@ import (
 // State is what a person has done to a view. It names spans by their keys and marshals
 // to JSON, so it can be kept between requests or runs. The zero State is a new view.
 type State struct {
+	// Pilot must be Manual for Selected and Top to stay as they are.
 	Pilot    Pilot  `json:"pilot,omitzero"`
 	Selected string `json:"selected,omitzero"`
 	Top      string `json:"top,omitzero"`

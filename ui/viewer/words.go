@@ -42,8 +42,8 @@ type Words struct {
 
 // KeyWords are the short words of a help line.
 type KeyWords struct {
-	Move, Page, Ends, Fold, Toggle, FoldAll, Details, Scroll, Search, Match string
-	Filter, Failure, Request, Zoom, Accept, Back, Help, Quit                string
+	Move, Page, Ends, Fold, Toggle, FoldAll, Details, Read, Scroll, Search, Match string
+	Filter, Failure, Request, Zoom, Accept, Back, Help, Quit                      string
 }
 
 // A Plural words a count.
@@ -160,6 +160,7 @@ func English() *Words {
 			Toggle:  "fold or unfold",
 			FoldAll: "fold/unfold all",
 			Details: "details",
+			Read:    "enlarge",
 			Scroll:  "scroll details",
 			Search:  "search",
 			Match:   "match",

@@ -31,6 +31,7 @@ const (
 	matches
 	failures
 	requests
+	working
 	measures
 )
 
@@ -66,6 +67,8 @@ func (n *node) own(by measure) int {
 	case requests:
 		// The others only relay it.
 		counts = len(n.span.Prompts) > n.kids.Sum().counts[requests]
+	case working:
+		counts = n.span.Counts.Open > 0 && n.kids.Sum().counts[working] == 0
 	default:
 	}
 	if counts {

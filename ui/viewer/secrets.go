@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"cmp"
-	"html"
 	"maps"
 	"net/url"
 	"regexp"
@@ -68,18 +67,16 @@ func (s *secrets) collect(old, now *trace.Span) {
 	}
 }
 
-// addLink adds a link as it may be written in JSON, HTML or another link. eve's
-// callbacks have their secret in the path, so it is also added without its query.
+// addLink adds a link without its query, which can be written in too many ways: hide
+// takes any query along. The rest may stand in JSON or inside another link.
 func (s *secrets) addLink(address string) {
 	bare, _, _ := strings.Cut(address, "?")
-	for _, text := range [...]string{address, bare} {
-		s.add(text)
-		s.add(html.EscapeString(text))
-		s.add(url.QueryEscape(text))
-		s.add(strings.ReplaceAll(text, "&", `\u0026`))
-		s.add(strings.ReplaceAll(text, "/", `\/`))
-	}
+	s.add(bare)
+	s.add(url.QueryEscape(bare))
+	s.add(strings.ReplaceAll(bare, "/", `\/`))
 }
+
+var hiddenWithQuery = regexp.MustCompile(hidden + `(?:\?|%3F)[^\s"]*`)
 
 func (s *secrets) add(secret string) {
 	if secret == "" {
@@ -98,7 +95,7 @@ func (s *secrets) hide(text string) string {
 	if s.none() || text == "" {
 		return text
 	}
-	return s.hideUnfinished(s.replacer.Replace(text))
+	return s.hideUnfinished(hiddenWithQuery.ReplaceAllLiteralString(s.replacer.Replace(text), hidden))
 }
 
 // hideTail is [display.Tail] of the hidden text, but reads only as much as it needs.
@@ -106,13 +103,15 @@ func (s *secrets) hideTail(text string, size int) string {
 	if s.none() {
 		return display.Tail(text, size)
 	}
-	// A secret that the start of the window cuts leaves less than s.longest bytes.
-	for window := 2 * (size + s.longest); ; window *= 2 {
-		start := max(len(text)-window, 0)
-		if shown := s.hide(text[start:]); start == 0 || len(shown) > size+s.longest+utf8.UTFMax {
+	// The window starts at a space, which no link has. The margin takes what is left
+	// of a code that has one.
+	for window := 2 * (size + s.longest); window < len(text); window *= 2 {
+		_, words, _ := strings.Cut(text[len(text)-window:], " ")
+		if shown := s.hide(words); len(shown) > size+s.longest+utf8.UTFMax {
 			return display.Tail(shown, size)
 		}
 	}
+	return display.Tail(s.hide(text), size)
 }
 
 // leastTelling is the length from which the beginning of a secret is hidden.

@@ -8,7 +8,7 @@ type Pilot string
 // The pilots.
 const (
 	// Auto lasts until the person first acts. It selects the first failure or open
-	// request or else, once it has seen work go on, the last row.
+	// request or else the newest work that goes on, and the last row once that is over.
 	Auto Pilot = ""
 	// Tail keeps to the last row, after [Model.Last].
 	Tail Pilot = "tail"
@@ -20,15 +20,28 @@ func (m *Model) steer() {
 	if m.pilot == Manual {
 		return
 	}
-	target := m.firstNeed()
-	if m.pilot == Tail || target == nil && (m.isLive() || m.selected.key != "") {
-		target = m.locate(rows, m.Len()-1)
-	}
-	if target != nil {
+	if target := m.target(); target != nil {
 		m.selected = cursorAt(target.spans())
 	}
 	m.scrollToSelection(m.height / 3)
 }
+
+func (m *Model) target() path {
+	if m.pilot == Tail {
+		return m.last(rows)
+	}
+	switch need := m.firstNeed(); {
+	case need != nil:
+		return need
+	case m.isLive():
+		return m.last(working)
+	case m.selected.key != "":
+		return m.last(rows)
+	}
+	return nil
+}
+
+func (m *Model) last(by measure) path { return m.locate(by, m.root.count(by)-1) }
 
 // firstNeed returns the path to the first failure or open request, or nil.
 func (m *Model) firstNeed() (first path) {

@@ -31,19 +31,19 @@ func (cfg *config) openDB(ctx context.Context) (*storage.DB, error) {
 
 // offline shows an archive, which it imports into any database, or else a chat in the
 // database, which it exports to any archive.
-func (cfg *config) offline(ctx context.Context) (*reducer.Conversation, error) {
+func (cfg *config) offline(ctx context.Context) (*store.Snapshot, error) {
 	s, err := cfg.openOffline(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if cfg.db == "" {
-		return s.Snapshot().Conversation(), s.Close()
+		return s.Snapshot(), s.Close()
 	}
 	err = cmp.Or(s.Flush(ctx), s.Close())
 	if err == nil && cfg.archive != "" && cfg.session != "" {
 		err = s.Snapshot().SaveArchive(cfg.archive)
 	}
-	return s.Snapshot().Conversation(), err
+	return s.Snapshot(), err
 }
 
 func (cfg *config) openOffline(ctx context.Context) (*store.Store, error) {
@@ -62,9 +62,14 @@ func (cfg *config) openOffline(ctx context.Context) (*store.Store, error) {
 
 // keep imports a stream that has been read from a file.
 func (cfg *config) keep(c *reducer.Conversation) error {
-	opts := cfg.options()
+	_, err := snapshotOf(c, cfg.options())
+	return err
+}
+
+func snapshotOf(c *reducer.Conversation, opts *store.Options) (*store.Snapshot, error) {
 	opts.Events = slices.Collect(c.Events(0))
-	return store.New(nil, opts).Close()
+	s := store.New(nil, opts)
+	return s.Snapshot(), s.Close()
 }
 
 func (cfg *config) list(ctx context.Context) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/evetest"
 	"github.com/evestore/evestore/observe"
-	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/store"
 )
 
@@ -20,7 +19,7 @@ var demoFiles embed.FS
 
 const demoInterval = 65 * time.Millisecond
 
-func (cfg *config) demo(ctx context.Context, screen *screen) (*reducer.Conversation, error) {
+func (cfg *config) demo(ctx context.Context) (*store.Snapshot, error) {
 	dir, err := fs.Sub(demoFiles, "demo")
 	if err != nil {
 		return nil, err
@@ -39,14 +38,13 @@ func (cfg *config) demo(ctx context.Context, screen *screen) (*reducer.Conversat
 	defer s.Close()
 	s.Observe()
 
-	screen.recorded = true
-	snap, err := cfg.showWhile(ctx, screen, s, func() (*store.Snapshot, error) {
-		return s.Wait(ctx, func(snap *store.Snapshot) bool {
+	return cfg.showWhile(ctx, s, func(ctx context.Context) (*store.Snapshot, error) {
+		snap, err := s.Wait(ctx, func(snap *store.Snapshot) bool {
 			return snap.View().Position() == len(rec.Root) && store.TreeCaughtUp(snap)
 		})
+		if ctx.Err() != nil {
+			return snap, nil
+		}
+		return snap, err
 	})
-	if ctx.Err() != nil {
-		err = nil
-	}
-	return snap.Conversation(), err
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/evestore/evestore/view"
 )
 
-// selectors is what -json prints beside messages and agents. Each key is the name
-// of eve's selector.
+// selectors is what -json prints beside messages and agents. Each key but the
+// first is the name of eve's selector.
 type selectors struct {
+	SessionID        string                `json:"sessionId,omitzero"`
 	Transcript       reducer.Transcript    `json:"transcript"`
 	Position         int                   `json:"position"`
 	Idle             bool                  `json:"idle"`
@@ -35,15 +36,33 @@ type selectors struct {
 	ContentPreviews  []view.ContentPreview `json:"contentPreviews"`
 }
 
-func writeJSON(out io.Writer, c *reducer.Conversation) error {
+func writeJSON(out io.Writer, final outcome) error {
+	c := final.conversation
 	v := c.View()
 	active, _ := v.ActiveTurn()
 	failure, _ := v.Failure("")
 	rest, err := json.Marshal(selectors{
-		c.Transcript(0), v.Position(), v.Idle(), v.Session(), active, v.Activity(""), v.Turns(), v.Conversation(),
-		v.Deliveries(view.DeliveryFilter{}), v.Queue(), v.Runs(view.RunFilter{}), v.Parts(view.PartFilter{}),
-		v.Calls(view.CallFilter{}), v.Tasks(view.TaskFilter{}), v.Interactions(), v.OpenInteractions(view.InteractionFilter{}),
-		v.Children(), v.Usage(), failure, v.ContentPreviews(view.PreviewFilter{}),
+		SessionID:        final.sessionID,
+		Transcript:       c.Transcript(0),
+		Position:         v.Position(),
+		Idle:             v.Idle(),
+		Session:          v.Session(),
+		ActiveTurn:       active,
+		Activity:         v.Activity(""),
+		Turns:            v.Turns(),
+		Conversation:     v.Conversation(),
+		Deliveries:       v.Deliveries(view.DeliveryFilter{}),
+		Queue:            v.Queue(),
+		Runs:             v.Runs(view.RunFilter{}),
+		Parts:            v.Parts(view.PartFilter{}),
+		Calls:            v.Calls(view.CallFilter{}),
+		Tasks:            v.Tasks(view.TaskFilter{}),
+		Interactions:     v.Interactions(),
+		OpenInteractions: v.OpenInteractions(view.InteractionFilter{}),
+		Children:         v.Children(),
+		Usage:            v.Usage(),
+		Failure:          failure,
+		ContentPreviews:  v.ContentPreviews(view.PreviewFilter{}),
 	})
 	if err != nil {
 		return err

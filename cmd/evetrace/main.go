@@ -8,9 +8,10 @@
 //	evetrace -db F                             list the chats in a database
 //	evetrace -db F -session ID                 show one of them offline
 //
-// With -url or -archive, -db keeps what is read. With -json it prints the final state
-// as one JSON object instead. A bearer token comes from EVE_TOKEN. A turn that failed
-// is shown, and is no failure of evetrace.
+// On a terminal the tree can be explored: press ? for the keys. With -once or -send, or
+// in a pipe, it is printed. -json prints the final state as one JSON object instead, and
+// -html writes a page to share. With -url or -archive, -db keeps what is read. A bearer
+// token comes from EVE_TOKEN. A failed turn is a failure of evetrace only with -send.
 package main
 
 import (
@@ -27,14 +28,13 @@ import (
 	"syscall"
 	"unicode"
 
-	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/storage"
 	"github.com/evestore/evestore/store"
 )
 
 type config struct {
 	url, session, file, archive string
-	db, owner                   string
+	db, owner, html             string
 	send                        *string
 	once, json                  bool
 
@@ -43,6 +43,13 @@ type config struct {
 	stdin   io.Reader
 	stdout  io.Writer
 	log     *slog.Logger
+
+	terminal       *terminal
+	display        display
+	warnings       heldText
+	printedChanges bool
+	// turnErr is why the turn of -send failed. It is reported after the turn is shown.
+	turnErr error
 }
 
 func main() {
@@ -54,10 +61,14 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int) {
-	cfg := config{token: os.Getenv("EVE_TOKEN"), stdin: stdin, stdout: stdout, log: slog.New(slog.NewTextHandler(stderr, nil))}
-	err, exitCode := cfg.parse(args), 2
+	cfg := config{token: os.Getenv("EVE_TOKEN"), stdin: stdin, stdout: stdout, terminal: terminalOf(stdout)}
+	exitCode = 2
+	err := cfg.parse(args)
 	if err == nil {
-		err, exitCode = cfg.run(ctx), 1
+		exitCode = 1
+		cfg.chooseDisplay(stderr)
+		err = cfg.run(ctx)
+		fmt.Fprint(stderr, cfg.warnings.String())
 	}
 	if err == nil || errors.Is(err, flag.ErrHelp) {
 		return 0
@@ -123,30 +134,4 @@ func (cfg *config) run(ctx context.Context) error {
 		return cmp.Or(cfg.list(ctx), db.Close())
 	}
 	return cmp.Or(cfg.show(ctx), db.Close())
-}
-
-func (cfg *config) show(ctx context.Context) error {
-	var final *reducer.Conversation
-	var err error
-	screen := newScreen(cfg.stdout)
-	switch {
-	case cfg.file != "":
-		final, err = cfg.foldFile()
-		if err == nil && cfg.db != "" {
-			err = cfg.keep(final)
-		}
-	case cfg.url != "":
-		final, err = cfg.fromServer(ctx, screen)
-	case cfg.archive+cfg.db != "":
-		final, err = cfg.offline(ctx)
-	default:
-		final, err = cfg.demo(ctx, screen)
-	}
-	if err != nil {
-		return err
-	}
-	if cfg.json {
-		return writeJSON(cfg.stdout, final)
-	}
-	return screen.finish(final)
 }

@@ -51,6 +51,7 @@ func TestRecordings(t *testing.T) {
 		if server.Play(rec.ID, rec.Recording, 0); len(rec.Children) > 0 {
 			want["agents"] = rec.Expected("expected-tree.json")["agents"]
 		}
+		want["sessionId"] = rec.ID
 		SameJSON(t, rec.Name+" from a server", evetrace(Context(t), "", "-json", "-once", "-url", server.URL, "-session", rec.ID).json(t), want)
 	}
 }
@@ -171,7 +172,9 @@ func TestDatabase(t *testing.T) {
 	}
 	rec := Load("tool-call")
 	run("-db", db, "-session", "saved", "-file", filepath.Join(rec.Dir, "root.ndjson"), "-json").json(t)
-	SameJSON(t, "a file", run("-db", db, "-session", "saved", "-json").json(t), rec.Expected("expected.json"))
+	want := rec.Expected("expected.json")
+	want["sessionId"] = "saved"
+	SameJSON(t, "a file", run("-db", db, "-session", "saved", "-json").json(t), want)
 	for cause, args := range map[string][]string{"no such chat": {"-db", db, "-session", "other"}, "damaged database": {"-db", archive}} {
 		if r := run(args...); r.code != 1 || !strings.Contains(r.stderr, cause) {
 			t.Errorf("want %q, got %+v", cause, r)

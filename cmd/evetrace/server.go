@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"sync"
 	"time"
 
 	"github.com/evestore/evestore/client"
@@ -37,43 +36,57 @@ func (cfg *config) open() (*store.Store, error) {
 	return store.New(c, opts), nil
 }
 
-func (cfg *config) fromServer(ctx context.Context, screen *screen) (*reducer.Conversation, error) {
+func (cfg *config) fromServer(ctx context.Context) (*store.Snapshot, error) {
 	s, err := cfg.open()
 	if err != nil {
 		return nil, err
 	}
 	s.Observe()
 
-	snap, err := cfg.showWhile(ctx, screen, s, func() (*store.Snapshot, error) { return cfg.await(ctx, s) })
-	following := !cfg.once && cfg.send == nil
-	_, gone := snap.Gone()
-	switch {
-	case ctx.Err() != nil && following && store.CaughtUp(snap):
-		err = nil // the usual way to stop
-	case gone && cfg.db != "" && cfg.send == nil && snap.View().Position() > 0:
-		cfg.log.Warn("the server no longer has the session, so this is what was kept")
-		err = nil
-	case err != nil:
-		err = cmp.Or(context.Cause(ctx), err)
-	}
+	snap, err := cfg.showWhile(ctx, s, func(ctx context.Context) (*store.Snapshot, error) {
+		snap, err := cfg.await(ctx, s)
+		return snap, cfg.judge(ctx, snap, err)
+	})
 	if cfg.archive != "" && snap.View().Position() > 0 {
 		err = cmp.Or(err, snap.SaveArchive(cfg.archive))
 	}
-	screen.footer = "session " + snap.Cursor().SessionID
-	return snap.Conversation(), errors.Join(err, s.Close())
+	return snap, errors.Join(err, s.Close())
+}
+
+// judge returns the failure, if any, in how a wait ended.
+func (cfg *config) judge(ctx context.Context, snap *store.Snapshot, err error) error {
+	_, gone := snap.Gone()
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil && !cfg.stopsByItself() && (store.CaughtUp(snap) || cfg.display == exploring):
+		return nil // the usual way to stop
+	case gone && cfg.db != "" && cfg.send == nil && snap.View().Position() > 0:
+		cfg.log.Warn("the server no longer has the session, so this is what was kept")
+		return nil
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (cfg *config) stopsByItself() bool { return cfg.once || cfg.send != nil || cfg.html != "" }
+
+func (cfg *config) sendText(ctx context.Context, s *store.Store) error {
+	d, err := s.Send(ctx, client.Text(*cfg.send))
+	if err != nil {
+		return err
+	}
+	result, err := d.Result(ctx)
+	cfg.turnErr = result.Err
+	return err
 }
 
 func (cfg *config) await(ctx context.Context, s *store.Store) (*store.Snapshot, error) {
 	if cfg.send != nil {
-		d, err := s.Send(ctx, client.Text(*cfg.send))
-		if err == nil {
-			_, err = d.Result(ctx)
-		}
-		if err != nil {
+		if err := cfg.sendText(ctx, s); err != nil {
 			return s.Snapshot(), err
 		}
 	}
-	if cfg.once || cfg.send != nil {
+	if cfg.stopsByItself() {
 		return s.Wait(ctx, store.TreeCaughtUp)
 	}
 	snap, err := s.Wait(ctx, func(snap *store.Snapshot) bool {
@@ -97,17 +110,4 @@ func childrenEnded(snap *store.Snapshot) bool {
 		}
 	}
 	return true
-}
-
-// showWhile shows the store advancing until work returns.
-func (cfg *config) showWhile(ctx context.Context, screen *screen, s *store.Store, work func() (*store.Snapshot, error)) (*store.Snapshot, error) {
-	if cfg.json || !screen.terminal && (cfg.once || cfg.send != nil) {
-		return work()
-	}
-	ctx, stop := context.WithCancel(ctx)
-	var showing sync.WaitGroup
-	showing.Go(func() { screen.follow(ctx, s) })
-	defer showing.Wait()
-	defer stop()
-	return work()
 }

@@ -98,6 +98,17 @@ linters:
           files: ["**/ui/*.go", "!$test"]
           deny:
             - {pkg: github.com/evestore/evestore/ui/, desc: "ui is for any toolkit"}
+        viewer:
+          list-mode: lax
+          files: ["**/ui/viewer/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/evestore/evestore/ui/, desc: "the viewer's model is for any toolkit"}
+        terminal:
+          list-mode: lax
+          files: ["$all", "!**/ui/tui/*.go", "!**/cmd/evetrace/*.go"]
+          deny:
+            - {pkg: charm.land/, desc: "only a program that imports ui/tui links Bubble Tea"}
+            - {pkg: github.com/charmbracelet/, desc: "only a program that imports ui/tui links Bubble Tea"}
         programs:
           list-mode: lax
           files: ["**/cmd/**/*.go", "**/examples/**/*.go", "**/bench/worker/*.go", "!$test"]

@@ -21,7 +21,7 @@ func pages(t *testing.T) map[string]string {
 	t.Helper()
 	all := map[string]string{}
 	Check(filepath.WalkDir("..", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Name() == "node_modules" || entry.Name() == ".git") {
+		if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == ".git") {
 			return fs.SkipDir
 		}
 		if strings.HasSuffix(name, ".md") {
@@ -71,11 +71,15 @@ func TestSnippetsCompile(t *testing.T) {
 				checkQuoted(t, name, body)
 				continue
 			}
+			if strings.HasPrefix(body, "package main\n") {
+				checkTool(t, name, body)
+				continue
+			}
 			fmt.Fprintf(&code, "func _() error {\n//line %s:%d\n%sreturn nil\n}\n", name, strings.Count(text[:at[2]], "\n")+1, body)
 		}
 	}
 	source := "package main\n"
-	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest ui ui/markdown ui/web ui/js") {
+	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest ui ui/markdown ui/viewer ui/tui ui/web ui/js") {
 		imports = append(imports, "github.com/evestore/evestore/"+name)
 	}
 	for _, name := range imports {
@@ -83,9 +87,26 @@ func TestSnippetsCompile(t *testing.T) {
 			source += fmt.Sprintf("import %q\n", name)
 		}
 	}
+	if strings.Contains(code.String(), "tea.") {
+		source += `import tea "charm.land/bubbletea/v2"` + "\n"
+	}
+	compile(t, source+"func main() {}\n"+code.String())
+}
+
+// checkTool is for a snippet that is a whole program, which the manual promises to keep short.
+func checkTool(t *testing.T, page, source string) {
+	t.Helper()
+	if lines := strings.Count(source, "\n"); lines > 20 {
+		t.Errorf("%s has a program of %d lines", page, lines)
+	}
+	compile(t, source)
+}
+
+func compile(t *testing.T, source string) {
+	t.Helper()
 	dir := t.TempDir()
 	file, overlay := filepath.Join(dir, "main.go"), filepath.Join(dir, "overlay.json")
-	Check(os.WriteFile(file, []byte(source+"func main() {}\n"+code.String()), 0o600))
+	Check(os.WriteFile(file, []byte(source), 0o600))
 	Check(os.WriteFile(overlay, Must(json.Marshal(Object{"Replace": Object{Must(filepath.Abs("snippets/main.go")): file}})), 0o600))
 	if out, err := exec.CommandContext(Context(t), "go", "build", "-overlay", overlay, "-o", os.DevNull, "./snippets").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
@@ -104,6 +125,14 @@ func checkQuoted(t *testing.T, page, body string) {
 		}
 	}
 	t.Errorf("%s quotes code that its example does not have:\n%s", page, body)
+}
+
+func TestStoreLinksNoViewer(t *testing.T) {
+	deps := string(Must(exec.CommandContext(Context(t), "go", "list", "-deps", "../store").Output()))
+	Equal(t, "it lists the reducer", strings.Contains(deps, "evestore/reducer"), true)
+	for _, name := range []string{"charm", "evestore/ui", "evestore/trace", "runewidth"} {
+		Equal(t, "store imports "+name, strings.Contains(deps, name), false)
+	}
 }
 
 func TestLinksResolve(t *testing.T) {

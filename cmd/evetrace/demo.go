@@ -43,7 +43,7 @@ func (cfg *config) demo(ctx context.Context) (*store.Snapshot, error) {
 			return snap.View().Position() == len(rec.Root) && store.TreeCaughtUp(snap)
 		})
 		if ctx.Err() != nil {
-			return snap, nil
+			err = nil // the usual way to stop
 		}
 		return snap, err
 	})

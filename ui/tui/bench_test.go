@@ -145,7 +145,7 @@ func BenchmarkWhole(b *testing.B) {
 		})
 		b.Run(shape.name+"/entries", func(b *testing.B) {
 			for b.Loop() {
-				for range m.Entries() { //nolint:revive // making them is the work
+				for range m.Entries() {
 				}
 			}
 		})

@@ -2,7 +2,8 @@
 // time bars, a detail pane, search and a filter, for keys and mouse. It draws a
 // [viewer.Model].
 //
-// A [Model] is a whole program by itself:
+// [Run] shows a session on the whole terminal. For a store of your own, a [Model] is a
+// program by itself:
 //
 //	_, err := tea.NewProgram(tui.New(ctx, s, nil)).Run()
 //

@@ -20,7 +20,7 @@ func columnsFor(width int) (c columns) {
 	if width >= 56 {
 		c.bar = width / 4
 	}
-	if width >= 90 {
+	if width >= 84 {
 		c.tokens = 10
 	}
 	if width >= 130 {

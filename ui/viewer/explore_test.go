@@ -33,7 +33,7 @@ func field(m *viewer.Model, label string) string {
 var live = store.Connection{State: store.Live}
 
 func TestTheFirstScreenShowsWhatNeedsAttention(t *testing.T) {
-	m := modelOf(LoadTrace("fanout-failure"), nil)
+	m := modelOf(LoadTrace("fanout-failure"))
 	m.SetHeight(5)
 	Equal(t, "in sight", inSight(m, 5, "Explode"), true)
 	Equal(t, "selected", selected(m).Name, "Explode")
@@ -41,7 +41,7 @@ func TestTheFirstScreenShowsWhatNeedsAttention(t *testing.T) {
 	Equal(t, "the other agents are folded", m.Len() < 45, true)
 	Equal(t, "summary", m.Summary().Facts[1], viewer.Phrase{Text: "1 failure", Tone: viewer.Bad})
 
-	m = modelOf(Load("subagent-approval-open").Recording, nil)
+	m = modelOf(Load("subagent-approval-open").Recording)
 	Equal(t, "the asker, not its relay", selected(m).Name, "Deploy")
 	Equal(t, "requests", m.Summary().Requests, 1)
 	Equal(t, "prompt", field(m, "Approval"), "Approve Deploy?")
@@ -99,7 +99,7 @@ func TestRowsAboveDoNotMoveTheView(t *testing.T) {
 }
 
 func TestSearchAndFilter(t *testing.T) {
-	m := modelOf(LoadTrace("fanout-failure"), nil)
+	m := modelOf(LoadTrace("fanout-failure"))
 	m.Search(`"CITY":"oslo"}`)
 	m.SetFilter(trace.Failed)
 	Equal(t, "both", m.Summary().Matches, "no match")
@@ -137,7 +137,7 @@ func TestSearchFindsTextAsItStreams(t *testing.T) {
 }
 
 func TestFolding(t *testing.T) {
-	m := modelOf(Load("tool-call").Recording, nil)
+	m := modelOf(Load("tool-call").Recording)
 	step := func(do func(), index, rows int) {
 		t.Helper()
 		do()
@@ -155,7 +155,7 @@ func TestFolding(t *testing.T) {
 }
 
 func TestBarsShareOneAxis(t *testing.T) {
-	m := modelOf(Load("multi-turn").Recording, nil)
+	m := modelOf(Load("multi-turn").Recording)
 	longest := 0.0
 	for _, row := range allRows(m)[1:] {
 		if row.Depth == 1 && row.Bar.From != 0 || !row.Bar.Shown || row.Bar.To < row.Bar.From {
@@ -213,7 +213,8 @@ func TestASharedViewHasNoSignIns(t *testing.T) {
 	commit := func(kind, data string) string {
 		return `{"at":"2026-01-01T00:00:00.000Z","facts":[{"type":"` + kind + `","data":{` + data + `}}]}`
 	}
-	lines := append(new(Script).Begin().Lines,
+	lines := new(Script).Begin().Lines
+	lines = append(lines,
 		commit("interaction.opened", `"interactionId":"i","subject":{"turnId":"turn_1"},"request":{"kind":"sign-in",`+
 			`"prompt":"Open https://x.example/SECRETOTHER with `+code+`","signIn":{"name":"n","url":"`+link+`","userCode":"`+code+`"}}`),
 		commit("call.requested", `"callId":"c","owner":{"runId":"run_3"},"capability":{"kind":"tool","name":"t","label":"`+link+`"},`+
@@ -235,13 +236,13 @@ func TestASharedViewHasNoSignIns(t *testing.T) {
 	shared.Search("secretpath")
 	Equal(t, "a search tells nothing", shared.Summary().Matches, "no match")
 
-	own := modelOf(evetest.Recording{Root: lines}, nil)
+	own := modelOf(evetest.Recording{Root: lines})
 	Equal(t, "the owner's link", field(own, "Link"), link)
 	Equal(t, "the owner's code", field(own, "Code"), code)
 }
 
 func TestHugeValuesAreShortened(t *testing.T) {
-	m := modelOf(evetest.Recording{Root: new(Script).Begin().Calls(1, 2<<20).Lines}, nil)
+	m := modelOf(evetest.Recording{Root: new(Script).Begin().Calls(1, 2<<20).Lines})
 	m.Select("call0")
 	if output := field(m, "Output"); len(output) > 300<<10 || !strings.Contains(output, "shortened from") {
 		t.Errorf("%d bytes", len(output))

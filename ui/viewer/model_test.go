@@ -15,8 +15,8 @@ import (
 	"github.com/evestore/evestore/ui/viewer"
 )
 
-func modelOf(rec evetest.Recording, opts *viewer.Options) *viewer.Model {
-	m := viewer.New(opts)
+func modelOf(rec evetest.Recording) *viewer.Model {
+	m := viewer.New(nil)
 	m.Show(trace.Of(Whole(rec)), store.Connection{})
 	return m
 }
@@ -87,7 +87,7 @@ func TestEntriesAgreeWithRows(t *testing.T) {
 		recs = append(recs, rec.Recording)
 	}
 	for _, rec := range recs {
-		m := modelOf(rec, nil)
+		m := modelOf(rec)
 		entries := slices.Collect(m.Entries())
 		var shown []viewer.Row
 		for i := 0; i < len(entries); i++ {

@@ -6,6 +6,8 @@ import (
 	"embed"
 	"fmt"
 	"net/http"
+	"path"
+	"slices"
 	"time"
 )
 
@@ -23,9 +25,9 @@ func newAssets(css string) assets {
 	sum := sha256.New()
 	entries, _ := static.ReadDir("static") // it is embedded
 	for _, entry := range entries {
-		content, _ := static.ReadFile("static/" + entry.Name())
-		if entry.Name() == "chat.css" {
-			content = append(content, css...)
+		content := staticFile(entry.Name())
+		if path.Ext(entry.Name()) == ".css" {
+			content = slices.Concat(staticFile("theme.css"), content, []byte(css))
 		}
 		a.files[entry.Name()] = content
 		sum.Write(content)
@@ -34,7 +36,13 @@ func newAssets(css string) assets {
 	return a
 }
 
+func staticFile(name string) []byte {
+	content, _ := static.ReadFile("static/" + name) // it is embedded
+	return content
+}
+
 func (a assets) serve(w http.ResponseWriter, r *http.Request, at route) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
 	content, ok := a.files[at.asset]
 	if !ok {
 		http.NotFound(w, r)

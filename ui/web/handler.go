@@ -10,6 +10,7 @@ import (
 
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/ui"
+	traceviewer "github.com/evestore/evestore/ui/viewer"
 )
 
 // Limits of a message.
@@ -32,6 +33,11 @@ type Options struct {
 	Suggestions []Suggestion
 	// MaxUpload replaces [DefaultMaxUpload]. With -1 there are no attachments.
 	MaxUpload int64
+	// Trace gives each chat a trace, and a link to it. That shows the chat's owner what
+	// the chat does not, such as models and costs.
+	Trace bool
+	// TraceWords replaces the English ones of a trace.
+	TraceWords *traceviewer.Words
 
 	// Secret signs the addresses of chats if the pool has no storage to say who owns
 	// them. Give every instance the same long random value. By default addresses last
@@ -54,6 +60,7 @@ type Handler struct {
 	opts   Options
 	assets assets
 	guard  http.CrossOriginProtection
+	traces traceViews
 
 	mu    sync.Mutex
 	rooms map[roomKey]*room
@@ -67,6 +74,7 @@ type Handler struct {
 func New(pool *store.Pool, caller func(*http.Request) (store.Caller, bool), opts *Options) *Handler {
 	h := &Handler{pool: pool, caller: caller, opts: *cmp.Or(opts, &Options{}), rooms: map[roomKey]*room{}}
 	h.opts.Words = cmp.Or(h.opts.Words, ui.English())
+	h.opts.TraceWords = cmp.Or(h.opts.TraceWords, traceviewer.English())
 	h.opts.MaxUpload = cmp.Or(h.opts.MaxUpload, DefaultMaxUpload)
 	h.opts.Secret = cmp.Or(h.opts.Secret, rand.Text())
 	h.opts.Logger = cmp.Or(h.opts.Logger, slog.Default())
@@ -74,6 +82,7 @@ func New(pool *store.Pool, caller func(*http.Request) (store.Caller, bool), opts
 		h.opts.Templates = Templates()
 	}
 	h.assets = newAssets(h.opts.CSS)
+	h.traces.model = traceviewer.Options{Words: h.opts.TraceWords}
 	return h
 }
 
@@ -81,23 +90,26 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	header := w.Header()
-	header.Set("X-Content-Type-Options", "nosniff")
 	at := h.routeOf(r)
 	if at.asset != "" {
 		h.assets.serve(w, r, at)
 		return
 	}
+	protect(w.Header())
+	v := &visit{Handler: h, w: w, r: r, route: at}
+	if err := v.serve(); err != nil && r.Context().Err() == nil {
+		v.fail(err)
+	}
+}
+
+// protect sets the headers of a response that is one person's.
+func protect(header http.Header) {
+	header.Set("X-Content-Type-Options", "nosniff")
 	if header.Get("Content-Security-Policy") == "" { // a host that replaces the page may need its own
 		header.Set("Content-Security-Policy", contentSecurityPolicy)
 	}
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "no-store")
-
-	v := &visit{Handler: h, w: w, r: r, route: at}
-	if err := v.serve(); err != nil && r.Context().Err() == nil {
-		v.fail(err)
-	}
 }
 
 // A visit is one request.
@@ -125,6 +137,8 @@ func (v *visit) serve() error {
 		return errNoSuchPage
 	case isCommand && v.r.Method == http.MethodPost:
 		return v.command(command)
+	case v.verb == "trace" && v.r.Method == http.MethodPost:
+		return v.sendTraceFrame()
 	case !reads:
 		return errMethod
 	case isCommand: // as after Back or a reload
@@ -134,6 +148,8 @@ func (v *visit) serve() error {
 		return v.stream()
 	case v.verb == "text":
 		return v.showText()
+	case v.verb == "trace":
+		return v.showTrace()
 	}
 	return v.showPage()
 }

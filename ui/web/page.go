@@ -34,8 +34,7 @@ type Fragments struct {
 //
 // The page is one person's, so it should not be cached.
 func (h *Handler) Fragments(r *http.Request, base string) Fragments {
-	v := &visit{Handler: h, r: r}
-	v.place = place{base: withSlashes(base), host: localAddress(cmp.Or(r.RequestURI, r.URL.RequestURI())), chat: r.URL.Query().Get("chat")}
+	v := h.visitOfHost(r, base)
 	err := v.identify()
 	var f Fragments
 	if err == nil {
@@ -45,6 +44,12 @@ func (h *Handler) Fragments(r *http.Request, base string) Fragments {
 		return v.failurePage(v.report(err))
 	}
 	return f
+}
+
+func (h *Handler) visitOfHost(r *http.Request, base string) *visit {
+	v := &visit{Handler: h, r: r}
+	v.place = place{base: withSlashes(base), host: localAddress(cmp.Or(r.RequestURI, r.URL.RequestURI())), chat: r.URL.Query().Get("chat")}
+	return v
 }
 
 type pageData struct {
@@ -184,9 +189,13 @@ func (v *visit) writePage(f Fragments) {
 		http.Error(v.w, http.StatusText(http.StatusInternalServerError), http.StatusInternalServerError)
 		return
 	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(f.Status)
-	_, _ = io.WriteString(v.w, html) // it fails only if the person has left
+	writeHTML(v.w, f.Status, html)
+}
+
+func writeHTML(w http.ResponseWriter, status int, html string) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, html) // it fails only if the person has left
 }
 
 // showText gives a reply as it was written, for copying.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -23,7 +24,7 @@ type place struct {
 //
 //	BASE                   a new chat
 //	BASE chat/NAME         a chat; "-" is a new one
-//	BASE chat/NAME/VERB    its events, a text to copy, or a command
+//	BASE chat/NAME/VERB    its events, a text to copy, its trace, or a command
 //	BASE static/HASH/FILE  an asset
 type route struct {
 	place
@@ -33,6 +34,8 @@ type route struct {
 }
 
 const newChat = "-"
+
+var readingVerbs = []string{"events", "text", "trace"}
 
 func (h *Handler) routeOf(r *http.Request) (at route) {
 	segments := strings.Split(strings.Trim(pathOf(r), "/"), "/")
@@ -50,7 +53,7 @@ func (h *Handler) routeOf(r *http.Request) (at route) {
 		at.version = fromEnd(2)
 		at.asset = fromEnd(1)
 		own = 3
-	case fromEnd(3) == "chat" && (isCommand || fromEnd(1) == "events" || fromEnd(1) == "text"):
+	case fromEnd(3) == "chat" && (isCommand || slices.Contains(readingVerbs, fromEnd(1))):
 		at.chat = fromEnd(2)
 		at.verb = fromEnd(1)
 		own = 3

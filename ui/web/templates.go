@@ -4,9 +4,11 @@ import (
 	"embed"
 	"html/template"
 	"strings"
+	"sync"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/ui"
+	traceviewer "github.com/evestore/evestore/ui/viewer"
 )
 
 //go:embed templates
@@ -21,6 +23,8 @@ func Templates() *template.Template {
 	funcs := template.FuncMap{"decode": decode}
 	return template.Must(template.New("").Funcs(funcs).ParseFS(templateFiles, "templates/*.html"))
 }
+
+var builtInTemplates = sync.OnceValue(Templates)
 
 // decode returns nil for a value that is absent.
 func decode(value event.JSON) (decoded any) {
@@ -50,6 +54,17 @@ func (s scope) URL(verb string) string { return s.place.verbURL(verb) }
 
 // PageURL returns the address of the chat's page.
 func (s scope) PageURL() string { return s.place.pageURL() }
+
+// TraceURL returns the address of the chat's trace, or "" if it has none.
+func (s scope) TraceURL() string {
+	if !s.handler.opts.Trace || s.place.chat == "" {
+		return ""
+	}
+	return s.place.verbURL("trace")
+}
+
+// TraceWords returns the wording of a trace.
+func (s scope) TraceWords() *traceviewer.Words { return s.handler.opts.TraceWords }
 
 // NewURL returns the address of a new chat.
 func (s scope) NewURL() string { return s.place.at("").pageURL() }

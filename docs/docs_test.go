@@ -68,7 +68,11 @@ func TestSnippetsCompile(t *testing.T) {
 		for _, at := range snippet.FindAllStringSubmatchIndex(text, -1) {
 			body := text[at[2]:at[3]]
 			if strings.Contains(name, "examples") {
-				checkQuoted(t, name, body)
+				checkQuoted(t, name, filepath.Dir(name), body)
+				continue
+			}
+			if strings.Contains(body, "evefyne.") {
+				checkQuoted(t, name, "../ui/fyne", body)
 				continue
 			}
 			if strings.HasPrefix(body, "package main\n") {
@@ -113,18 +117,18 @@ func compile(t *testing.T, source string) {
 	}
 }
 
-// checkQuoted is for the examples, which are modules of their own. Their pages may
+// checkQuoted is for ui/fyne and the examples, which are modules of their own. A page may
 // only quote their source, which is compiled with them.
-func checkQuoted(t *testing.T, page, body string) {
+func checkQuoted(t *testing.T, page, module, body string) {
 	t.Helper()
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	files := func(pattern string) []string { return Must(filepath.Glob(filepath.Join(filepath.Dir(page), pattern))) }
+	files := func(pattern string) []string { return Must(filepath.Glob(filepath.Join(module, pattern))) }
 	for _, file := range append(files("*.go"), files("*/*.go")...) {
 		if strings.Contains(squeeze(string(Must(os.ReadFile(file)))), squeeze(body)) {
 			return
 		}
 	}
-	t.Errorf("%s quotes code that its example does not have:\n%s", page, body)
+	t.Errorf("%s quotes code that %s does not have:\n%s", page, module, body)
 }
 
 func TestStoreLinksNoViewer(t *testing.T) {

@@ -29,6 +29,7 @@ export class Composer {
       event.preventDefault();
       form.requestSubmit();
     });
+    this.box.addEventListener("input", () => this.#fit());
     const picker = this.picker;
     if (!picker) return;
     picker.addEventListener("change", () => {
@@ -54,6 +55,7 @@ export class Composer {
     const draft = { key: this.#key, text: this.box.value.trim(), files: this.#files };
     if (!draft.text && !draft.files.length) return null;
     this.box.value = "";
+    this.#fit();
     this.#key = newKey();
     this.#setFiles([]);
     return draft;
@@ -62,8 +64,16 @@ export class Composer {
   /** @param {Draft} draft one that could not be sent */
   giveBack({ key, text, files }) {
     this.box.value = [text, this.box.value].filter(Boolean).join("\n");
+    this.#fit();
     this.#key = key;
     this.#setFiles([...files, ...this.#files]);
+  }
+
+  /** WebKit does not size the box to its text by itself. */
+  #fit() {
+    if (CSS.supports("field-sizing", "content")) return;
+    this.box.style.height = "auto";
+    this.box.style.height = `${this.box.scrollHeight}px`;
   }
 
   /** @param {FileList | null | undefined} list */

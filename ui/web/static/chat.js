@@ -4,6 +4,7 @@ import { Composer, fromTemplate, newKey } from "./composer.js";
 import { apply } from "./dom.js";
 import { copy, localizeTimes } from "./extras.js";
 import { RequestGuard } from "./requests.js";
+import { keepingPlace } from "./scroll.js";
 import { follow, headers, reasonOf } from "./stream.js";
 
 /** @import { Address, Frame } from "./stream.js" */
@@ -44,7 +45,7 @@ function show({ edits = [], cursor: next, moved }) {
   chat.classList.remove("eve-down");
   const focused = document.activeElement;
   const wasInRequest = Boolean(focused?.closest(".eve-request"));
-  const change = () => edits.forEach(apply);
+  const change = () => keepingPlace(scroller, () => edits.forEach(apply));
   // Measuring costs a layout, which a frame of text must not.
   if (edits.some(({ id }) => id === "eve-dock" || id.endsWith("-request"))) guard.around(change);
   else change();

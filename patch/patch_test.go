@@ -85,7 +85,11 @@ func amongMany(n int) map[string][]string {
 }
 
 func TestOneAmongManyDoesNotResendTheOthers(t *testing.T) {
-	for name, lines := range amongMany(2000) {
+	many := 2000
+	if testing.Short() {
+		many /= 10
+	}
+	for name, lines := range amongMany(many) {
 		synctest.Test(t, func(t *testing.T) {
 			snaps := patchtest.Last(t, lines, 1)
 			p := Must(patch.Between(snaps[0], snaps[1]))

@@ -35,10 +35,14 @@ func streams() (recs []evetest.Recording) {
 }
 
 // Histories returns random subsequences of stores' snapshots: over recorded trees
-// and random streams, then messages, answers, a clear and a new session.
+// and random streams, then messages, answers, a clear and a new session. A short test
+// gets a tenth of them.
 func Histories(t *testing.T) (all [][]*store.Snapshot) {
 	t.Helper()
 	for i, rec := range streams() {
+		if testing.Short() && i%10 != 0 {
+			continue
+		}
 		synctest.Test(t, func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(i), 0))
 			server, c := fixture.Serve(t, evetest.Options{Pace: time.Millisecond, Latency: time.Millisecond})

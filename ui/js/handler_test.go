@@ -109,7 +109,8 @@ func TestANewStreamGoesOnWhereThePageIs(t *testing.T) {
 		Equal(p.t, "whole states for earlier messages", resume(4), 0)
 		s.until(0, `"earlier":0`, "say one")
 
-		for !s.next() {
+		for renew := false; !renew; {
+			renew = s.next()
 		}
 		Equal(p.t, "whole states after a lease", resume(4), 0)
 		s.close()

@@ -94,9 +94,9 @@ func (m *model) advance(snap *store.Snapshot, count int) (patch []byte, restarte
 	w := ops.Begin(m.state.Revision, m.state.Revision+1)
 	changes.Edits = inside
 	now := chat.Thread()
-	m.state.thread.advance(w, now, m.window.From, changes.ThreadChanges)
+	m.state.advance(w, now, m.window.From, changes.ThreadChanges)
 	start := m.window.Start(now.Len())
-	m.state.thread.prepend(w, now, start, m.window.From)
+	m.state.prepend(w, now, start, m.window.From)
 	m.window.From = start
 	ops.Required(w, "earlier", m.state.Earlier, start)
 	m.state.Earlier = start

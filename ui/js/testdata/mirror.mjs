@@ -1,9 +1,10 @@
 // Runs mirror.js on the cases that the Go test writes to standard input.
 import assert from "node:assert/strict";
+import { stdin } from "node:process";
 import { json } from "node:stream/consumers";
 import { createMirror } from "../mirror/mirror.js";
 
-const cases = await json(process.stdin);
+const cases = await json(stdin);
 assert.ok(cases.length > 50);
 
 function freeze(value) {
@@ -17,7 +18,7 @@ function start() {
   return { seen, mirror: createMirror({ onChange, requestState: () => seen.requests++ }) };
 }
 
-for (const steps of cases.filter((steps) => steps.length >= 4)) {
+for (const steps of cases.filter(({ length }) => length >= 4)) {
   const last = steps.at(-1).State;
   const whole = (state) => ({ to: state.revision, state });
 

@@ -1,9 +1,10 @@
 // Uses the installed package without React, against the handler at the first argument.
 import assert from "node:assert/strict";
+import { argv } from "node:process";
 import { test } from "node:test";
 import { ChatError, createClient } from "evestore";
 
-const url = globalThis.process.argv[2];
+const url = argv[2];
 
 /** Returns a client, and the signals of the streams that it has opened. */
 function connect({ user = "alice", pageSize = 40 } = {}) {

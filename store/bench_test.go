@@ -40,6 +40,13 @@ var shapes = []struct {
 		}
 		return rootOnly(s.End())
 	}},
+	{"orphans", 5000, func(n int) evetest.Recording {
+		s := new(Script)
+		for range n {
+			s.Begin().Orphan().Say(1).End()
+		}
+		return rootOnly(s)
+	}},
 	{"wide", 2000, func(n int) evetest.Recording { return Tree(n, 1) }},
 	{"deep", 200, func(n int) evetest.Recording {
 		chain, rec, root := Tree(1, 7), evetest.Recording{Children: map[string][]string{}}, new(Script).Begin()

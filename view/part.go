@@ -78,14 +78,19 @@ type PreviewFilter struct {
 
 // ContentPreviews returns the matching previews in the order they began.
 func (v *View) ContentPreviews(filter PreviewFilter) []ContentPreview {
-	var rows []*fold.Preview
-	for _, row := range v.tables().Previews.All() {
-		if !row.IsCall && matches(filter.RunID, row.RunID) {
-			rows = append(rows, row)
-		}
-	}
-	slices.SortFunc(rows, func(a, b *fold.Preview) int { return cmp.Compare(a.Line, b.Line) })
+	rows := slices.DeleteFunc(v.previews(filter), func(row *fold.Preview) bool { return row.IsCall })
 	return showAll(rows, func(row *fold.Preview) ContentPreview {
 		return ContentPreview{row.ID, row.RunID, event.ContentKind(row.Kind), row.Text}
 	})
+}
+
+func (v *View) previews(filter PreviewFilter) (rows []*fold.Preview) {
+	if filter.RunID != "" {
+		return v.tables().PreviewsOf(filter.RunID)
+	}
+	for _, row := range v.tables().Previews.All() {
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b *fold.Preview) int { return cmp.Compare(a.Line, b.Line) })
+	return rows
 }

@@ -44,6 +44,28 @@ func previewKey(id string, isCall bool) int64 {
 	return key
 }
 
+const lineBits = 40
+
+// runKey puts a run's previews together, in the order they began. Runs that share a
+// hash only take longer to tell apart.
+func runKey(runID string, line int) int64 {
+	return int64(maphash.String(previewSeed, runID)>>(lineBits+1)<<lineBits) | int64(line)&(1<<lineBits-1)
+}
+
+// PreviewsOf returns a run's open previews, however many other runs have left theirs open.
+func (t *Tables) PreviewsOf(runID string) (previews []*Preview) {
+	first := runKey(runID, 0)
+	for at, key := range t.previewsByRun.From(first) {
+		if at>>lineBits != first>>lineBits {
+			break
+		}
+		if p, _ := t.Previews.Get(key); p.RunID == runID {
+			previews = append(previews, p)
+		}
+	}
+	return previews
+}
+
 // Preview returns the open preview of a part or call, or nil.
 func (t *Tables) Preview(id string, isCall bool) *Preview {
 	if p, ok := t.Previews.Get(previewKey(id, isCall)); ok && p.ID == id {
@@ -79,6 +101,7 @@ func (f *Folder) announce(a *Announcement, text string) {
 	}
 	a.key = previewKey(a.ID, a.IsCall)
 	f.Previews.Set(f.edit, a.key, &Preview{Text: text, Announcement: a})
+	f.previewsByRun.Set(f.edit, runKey(a.RunID, a.Line), a.key)
 }
 
 // A backlog is the deltas that one preview has had since it was last written. In
@@ -139,15 +162,15 @@ func (f *Folder) dropPreview(p *Preview) {
 	if p == nil {
 		return
 	}
-	if f.Previews.Delete(f.edit, p.key); f.backlog.of == p.Announcement {
+	f.Previews.Delete(f.edit, p.key)
+	f.previewsByRun.Delete(f.edit, runKey(p.RunID, p.Line))
+	if f.backlog.of == p.Announcement {
 		f.backlog.reset(nil)
 	}
 }
 
 func (f *Folder) dropPreviewsOf(runID string) {
-	for _, key := range f.Previews.Keys() {
-		if p, _ := f.Previews.Get(key); p.RunID == runID {
-			f.dropPreview(p)
-		}
+	for _, p := range f.PreviewsOf(runID) {
+		f.dropPreview(p)
 	}
 }

@@ -17,6 +17,8 @@ import (
 type Tables struct {
 	Position int
 	Previews persist.Map[int64, *Preview]
+	// previewsByRun has the keys of Previews, under their [runKey].
+	previewsByRun persist.Map[int64, int64]
 	*Facts
 }
 

@@ -104,7 +104,7 @@ func (m *Model) browsingActions() []action {
 		{k.Toggle, func() { v.Toggle(v.Selected().Key) }},
 		{k.Zoom, v.Zoom},
 		{k.Details, m.toggleDetails},
-		{k.Read, func() { m.mode = reading }},
+		{k.Read, m.read},
 		{k.ScrollDown, func() { m.pane.scroll(1) }},
 		{k.ScrollUp, func() { m.pane.scroll(-1) }},
 		{k.Search, m.beginSearch},
@@ -147,6 +147,12 @@ func (m *Model) typingActions() []action {
 
 func (m *Model) browse() { m.mode = browsing }
 
+// read holds the selection, which would otherwise follow the work.
+func (m *Model) read() {
+	m.viewer.Move(0)
+	m.mode = reading
+}
+
 // back undoes one thing at a time.
 func (m *Model) back() {
 	switch {
@@ -167,7 +173,7 @@ func (m *Model) toggleDetails() {
 	case m.canSplit():
 		m.details = open
 	default:
-		m.mode = reading
+		m.read()
 	}
 }
 

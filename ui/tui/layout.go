@@ -65,18 +65,25 @@ func cutTop(r image.Rectangle, height int) (top, rest image.Rectangle) {
 }
 
 // fit tells the parts their sizes.
-func (m *Model) fit() {
-	if height := m.layout().tree.Dy(); height > 0 {
-		m.viewer.SetHeight(height)
+func (m *Model) fit() layout {
+	l := m.layout()
+	if !l.tree.Empty() {
+		m.viewer.SetHeight(l.tree.Dy())
 	}
 	m.input.SetWidth(max(m.bounds.Dx()/2, 1))
+	return l
 }
 
 func (m *Model) noticeLines() []string {
-	if m.notice == "" {
+	text := display.Block(display.Head(strings.TrimSpace(m.notice), 2000))
+	// The summary has too little room for the error of a connection.
+	if connection := m.viewer.Summary().Connection; ansi.StringWidth(connection.Text) >= max(m.bounds.Dx()/2, narrow/2) {
+		text = connection.Text
+	}
+	if text == "" {
 		return nil
 	}
-	return wrap(display.Block(display.Head(m.notice, 2000)), m.bounds.Dx())
+	return wrap(text, m.bounds.Dx())
 }
 
 func wrap(text string, width int) []string {

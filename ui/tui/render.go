@@ -15,7 +15,7 @@ func (m *Model) Render() string {
 	if m.bounds.Empty() {
 		return ""
 	}
-	l := m.layout()
+	l := m.fit()
 	summary := m.viewer.Summary()
 	screen := make([]string, m.bounds.Dy())
 	// Parts that share lines are placed from left to right.
@@ -40,7 +40,7 @@ func (m *Model) Render() string {
 	place(l.tree, func(width int) []string { return m.drawTree(width, l.tree.Dy()) })
 	place(l.pane, func(width int) []string { return m.pane.draw(m.paneContent(), m.colors, width, l.pane.Dy()) })
 	place(l.notice, m.drawNotice)
-	place(l.footer, func(width int) []string { return []string{m.drawFooter(width, summary)} })
+	place(l.footer, func(width int) []string { return []string{m.drawFooter(width, summary, !l.pane.Empty())} })
 	return strings.Join(screen, "\n")
 }
 
@@ -106,7 +106,7 @@ func usable(bindings ...key.Binding) (helps []key.Help) {
 }
 
 // drawFooter shows the keys that are of most use now, and always those that lead on.
-func (m *Model) drawFooter(width int, summary viewer.Summary) string {
+func (m *Model) drawFooter(width int, summary viewer.Summary, hasPane bool) string {
 	k := &m.keys
 	var useful, always []key.Help
 	var input string
@@ -116,7 +116,7 @@ func (m *Model) drawFooter(width int, summary viewer.Summary) string {
 		always = usable(k.Accept, k.Back)
 	case browsing:
 		narrowed := summary.Matches != ""
-		useful = usable(when(narrowed, k.NextMatch), when(narrowed, k.Back), when(!m.layout().pane.Empty(), k.Read), k.Details,
+		useful = usable(when(narrowed, k.NextMatch), when(narrowed, k.Back), when(hasPane, k.Read), k.Details,
 			when(summary.Failures > 0, k.NextFailure), when(summary.Requests > 0, k.NextRequest), k.Search, k.NextFilter, k.Fold, k.Zoom)
 		always = usable(k.Help, m.quitKey())
 	default:

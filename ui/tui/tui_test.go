@@ -3,6 +3,7 @@ package tui_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -177,6 +178,17 @@ func TestColoursSuitTheBackground(t *testing.T) {
 	Equal(t, "they differ", s.Render() != light, true)
 	Equal(t, "only in style", s.text(), ansi.Strip(light))
 	Equal(t, "the selection needs none", strings.Count(s.text(), "›"), 1)
+}
+
+func TestNoticesAndErrorsAreShownWhole(t *testing.T) {
+	s := screen{Model: tui.New(t.Context(), nil, &tui.Options{Notice: "line 3 was not understood"}), t: t}
+	s.has("line 3", true)
+	s.press("down")
+	s.has("line 3", false)
+	failure := errors.New(strings.Repeat("and then ", 10) + "the server said no")
+	s.Viewer().Show(trace.Of(Fold(Load("plain").Root)), store.Connection{Err: failure})
+	s.has("the server said no", true)
+	s.checkFilled(80, 24)
 }
 
 func TestAProgramFollowsAStore(t *testing.T) {

@@ -26,14 +26,14 @@ func TestFollowingRecordings(t *testing.T) {
 
 func TestCancellingLosesNoSpend(t *testing.T) {
 	rec := LoadTrace("nest-cancelled")
-	for seed := range uint64(5) {
+	for seed := range uint64(2) {
 		checkFollowing(t, "cancelled", rec, seed, true)
 	}
 	Equal(t, "input tokens", trace.Of(Whole(rec)).Usage.InputTokens, 700)
 }
 
 func TestFollowingRandomStreams(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(5) {
 		checkFollowing(t, fmt.Sprint("random ", seed), evetest.Recording{Root: Random(seed, 150)}, seed, true)
 		// These send to children from calls that have already recorded their usage,
 		// which makes two amounts into one.

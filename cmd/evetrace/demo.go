@@ -34,7 +34,11 @@ func (cfg *config) demo(ctx context.Context) (*store.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := store.New(c, &store.Options{SessionID: server.Play("demo", rec, demoInterval).ID(), FollowAgents: observe.All})
+	interval := demoInterval
+	if cfg.html != "" {
+		interval = 0
+	}
+	s := store.New(c, &store.Options{SessionID: server.Play("demo", rec, interval).ID(), FollowAgents: observe.All})
 	defer s.Close()
 	s.Observe()
 

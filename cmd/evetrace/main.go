@@ -24,6 +24,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"unicode"
@@ -102,6 +103,7 @@ func (cfg *config) parse(args []string) error {
 	flags.StringVar(&cfg.owner, "owner", store.LocalOwner, "the `owner` of the chats in -db")
 	flags.BoolVar(&cfg.once, "once", false, "stop when the whole tree has caught up")
 	flags.BoolVar(&cfg.json, "json", false, "print the final state as JSON instead of the tree")
+	flags.StringVar(&cfg.html, "html", "", "write the trace to this `file` as a page to share, without sign-in links; implies -once")
 	err := flags.Parse(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
@@ -117,8 +119,31 @@ func (cfg *config) parse(args []string) error {
 		return errors.New("to keep a -file, give both -db and the -session that it is of")
 	case cfg.url == "" && (cfg.send != nil || cfg.session != "" && cfg.archive+cfg.db == ""):
 		return errors.New("-session and -send need -url")
+	case cfg.html != "" && cfg.listsChats():
+		return errors.New("-html needs the -session of a chat in -db")
+	case cfg.html == "-":
+		return errors.New("-html needs the name of a file")
+	case sameFile(cfg.html, cfg.file) || sameFile(cfg.html, cfg.archive) || sameFile(cfg.html, cfg.db):
+		return fmt.Errorf("-html would replace %s, which holds the session", cfg.html)
 	}
 	return err
+}
+
+func (cfg *config) listsChats() bool { return cfg.db != "" && cfg.url+cfg.session+cfg.archive == "" }
+
+// sameFile also tells of files that have yet to be made.
+func sameFile(a, b string) bool {
+	if a == "" || b == "" {
+		return false
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	absA, errA := filepath.Abs(a)
+	absB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && absA == absB
 }
 
 func (cfg *config) run(ctx context.Context) error {
@@ -130,7 +155,7 @@ func (cfg *config) run(ctx context.Context) error {
 		return err
 	}
 	cfg.storage = db
-	if cfg.url+cfg.session+cfg.archive == "" {
+	if cfg.listsChats() {
 		return cmp.Or(cfg.list(ctx), db.Close())
 	}
 	return cmp.Or(cfg.show(ctx), db.Close())

@@ -64,12 +64,17 @@ type outcome struct {
 
 func (cfg *config) show(ctx context.Context) error {
 	final, err := cfg.read(ctx)
+	if err == nil && cfg.html != "" {
+		err = cfg.writePage(final)
+	}
 	if err != nil {
 		return err
 	}
 	switch {
 	case cfg.json:
 		return cmp.Or(writeJSON(cfg.stdout, final), cfg.turnErr)
+	case cfg.html != "" && cfg.send == nil:
+		return nil
 	case cfg.display != exploring:
 		err = cfg.printTree(final)
 	case cfg.isOffline():
@@ -79,6 +84,17 @@ func (cfg *config) show(ctx context.Context) error {
 		_, err = fmt.Fprintln(cfg.stdout, "session", oneLine(final.sessionID))
 	}
 	return cmp.Or(err, cfg.turnErr)
+}
+
+func (cfg *config) writePage(final outcome) (err error) {
+	snap := final.snapshot
+	if snap == nil {
+		snap, err = snapshotOf(final.conversation, &store.Options{SessionID: final.sessionID})
+	}
+	if err != nil {
+		return err
+	}
+	return writeHTML(cfg.html, snap)
 }
 
 func (cfg *config) isOffline() bool { return cfg.url == "" && cfg.file+cfg.archive+cfg.db != "" }

@@ -42,6 +42,12 @@ func (m *Model) spansTo(c *cursor) []*trace.Span {
 	return spans
 }
 
+// keyOf returns the cursor's key once it has left any span that is gone.
+func (m *Model) keyOf(c *cursor) string {
+	m.spansTo(c)
+	return c.key
+}
+
 func search(root *trace.Span, key string) (spans []*trace.Span) {
 	for depth, span := range root.Walk() {
 		spans = append(spans[:depth], span)

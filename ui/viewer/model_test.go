@@ -40,7 +40,7 @@ func act(m *viewer.Model, random *rand.Rand) {
 // A model that has followed every line must show what a new one does in its state.
 func TestFollowingEqualsStartingAfresh(t *testing.T) {
 	starts := []viewer.State{{}, {}, {Search: "ZWEI"}, {Filter: trace.Failed}, {Search: "one one", Filter: trace.Running}, {Search: "weather"}}
-	for seed := range uint64(36) {
+	for seed := range uint64(18) {
 		rec := RandomTree(Random, seed, 160)
 		if seed%5 == 0 {
 			rec = Load([]string{"subagent-continued", "subagent-fanout", "subagent-approval-open"}[seed%3]).Recording

@@ -25,7 +25,7 @@ type State struct {
 // State returns a copy of the view's state.
 func (m *Model) State() State {
 	return State{
-		Pilot: m.pilot, Selected: m.selected.key, Top: m.top.key, Zoom: m.zoom.key,
+		Pilot: m.pilot, Selected: m.keyOf(&m.selected), Top: m.keyOf(&m.top), Zoom: m.keyOf(&m.zoom),
 		Folds: maps.Clone(m.folds), Unfolding: m.unfolding, Search: m.query.text, Filter: m.filter,
 	}
 }

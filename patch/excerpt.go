@@ -138,6 +138,9 @@ func (e *excerpt) updateAgents(w *ops.Writer, old, now *reducer.Conversation, ch
 		e.withdraw(w, c.Old.SessionID)
 		e.calls.add(now.Opener(c.New), 0)
 	}
+	for _, callID := range now.LateOpeners(old) {
+		e.calls.add(callID, 0)
+	}
 	for _, callID := range e.calls.takeTouched() {
 		if e.calls.counts[callID] == 0 {
 			for _, child := range old.OpenedBy(callID) {

@@ -27,7 +27,11 @@ func streams() (recs []evetest.Recording) {
 	for _, rec := range fixture.Recordings() {
 		recs = append(recs, rec.Recording)
 	}
-	for seed := range uint64(20) {
+	seeds := []uint64{29, 68, 73, 263, 278} // in these an agent is tied to its call after it was opened
+	for seed := range uint64(16) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		children := map[string][]string{"x_0": fixture.Random(seed+100, 40), "x_1": fixture.Broken(seed, 40)}
 		recs = append(recs, evetest.Recording{Root: fixture.Random(seed, 60), Children: children})
 	}

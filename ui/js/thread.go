@@ -14,6 +14,8 @@ type thread struct {
 	Messages []*message `json:"messages"`
 	// calls has the parts by the id of their call, so that an agent's change finds its place.
 	calls map[string]*part
+	// source is the state that it has been brought up to.
+	source ui.Thread
 }
 
 type message struct {
@@ -36,12 +38,10 @@ type agent struct {
 	Name   string `json:"name"`
 	Status status `json:"status"`
 	thread
-	// source is the state of the thread that it has been brought up to.
-	source ui.Thread
 }
 
 func threadOf(source ui.Thread, from int) thread {
-	t := thread{calls: map[string]*part{}}
+	t := thread{calls: map[string]*part{}, source: source}
 	for i := from; i < source.Len(); i++ {
 		t.Messages = append(t.Messages, t.newMessage(source.Message(i)))
 	}
@@ -68,7 +68,7 @@ func (t *thread) newPart(in *message, source ui.Part) *part {
 }
 
 func newAgent(source ui.Agent) *agent {
-	return &agent{ID: source.ID, Name: source.Name, Status: statusOf(source.Status), thread: threadOf(source.Thread, 0), source: source.Thread}
+	return &agent{ID: source.ID, Name: source.Name, Status: statusOf(source.Status), thread: threadOf(source.Thread, 0)}
 }
 
 // forget allows for a part that moves, and is added before it is removed.
@@ -118,6 +118,12 @@ func (t *thread) advance(w *ops.Writer, source ui.Thread, first int, changes ui.
 	for _, change := range changes.Agents {
 		t.advanceAgent(w, source, first, change)
 	}
+	for _, callID := range source.LateOpeners(t.source) {
+		if p := t.calls[callID]; p != nil {
+			t.restateCall(w, source, first, p)
+		}
+	}
+	t.source = source
 }
 
 func (t *thread) restate(w *ops.Writer, index int, source ui.Message, edits []ui.Edit) {
@@ -141,6 +147,11 @@ func (t *thread) restate(w *ops.Writer, index int, source ui.Message, edits []ui
 			}
 		}
 	})
+}
+
+func (t *thread) restateCall(w *ops.Writer, source ui.Thread, first int, p *part) {
+	index := lastIndex(t.Messages, p.in)
+	t.restate(w, index, source.Message(first+index), []ui.Edit{{Kind: reducer.Changed, Index: lastIndex(p.in.Parts, p)}})
 }
 
 func (t *thread) restateCalls(w *ops.Writer, source ui.Thread, first int) {
@@ -196,15 +207,13 @@ func (t *thread) advanceAgent(w *ops.Writer, source ui.Thread, first int, change
 	if p == nil {
 		return // the page has not come that far back
 	}
-	index := lastIndex(t.Messages, p.in)
-	at := lastIndex(p.in.Parts, p)
 	i := slices.IndexFunc(p.Agents, func(a *agent) bool { return a.ID == change.ID })
 	if i < 0 {
-		t.restate(w, index, source.Message(first+index), []ui.Edit{{Kind: reducer.Changed, Index: at}})
+		t.restateCall(w, source, first, p)
 		return
 	}
-	w.At("messages", index, func() {
-		w.At("parts", at, func() { p.advanceAgent(w, i, change) })
+	w.At("messages", lastIndex(t.Messages, p.in), func() {
+		w.At("parts", lastIndex(p.in.Parts, p), func() { p.advanceAgent(w, i, change) })
 	})
 }
 
@@ -223,7 +232,6 @@ func (p *part) advanceAgent(w *ops.Writer, i int, change ui.AgentChange) {
 			a.advance(w, change.Thread, 0, change.ThreadChanges)
 		})
 		a.Status = statusOf(change.Status)
-		a.source = change.Thread
 	}
 }
 

@@ -226,8 +226,13 @@ func TestASharedViewHasNoSignIns(t *testing.T) {
 	}
 	var follower trace.Follower
 	shared := viewer.New(&viewer.Options{Shared: true})
+	searching := viewer.New(&viewer.Options{Shared: true})
+	searching.Search("secret")
 	for c := range Prefixes(evetest.Recording{Root: lines}, 0) {
-		shared.Show(follower.Follow("", c), live)
+		root := follower.Follow("", c)
+		searching.Show(root, live)
+		Equal(t, "a live search tells nothing", searching.Summary().Matches, "no match")
+		shared.Show(root, live)
 		shared.Select("run0")
 		if text := strings.ToUpper(everything(shared)); strings.Contains(text, "SECR") || strings.Contains(text, "X.EXAMPLE") || strings.Contains(text, "WXYZ") {
 			t.Fatalf("at %d: %s", c.View().Position(), text)

@@ -87,7 +87,7 @@ func (m *Model) accepts(old *node, span *trace.Span) bool {
 	var buffers [2][usualTexts]string
 	now := m.appendTexts(buffers[0][:0], span)
 	before := buffers[1][:0]
-	if old != nil && m.passes(old.span) && m.secrets.none() {
+	if old != nil && m.passes(old.span) {
 		before = m.appendTexts(before, old.span)
 	}
 	if len(before) > 0 && old.matched {
@@ -98,9 +98,11 @@ func (m *Model) accepts(old *node, span *trace.Span) bool {
 	}
 	for i, text := range now {
 		if i < len(before) && strings.HasPrefix(text, before[i]) {
-			text = text[max(len(before[i])-m.query.reach(), 0):]
+			text = m.secrets.hideTail(text, m.secrets.changedBy(len(text)-len(before[i]))+m.query.reach())
+		} else {
+			text = m.secrets.hide(text)
 		}
-		if m.query.isIn(m.secrets.hide(text)) {
+		if m.query.isIn(text) {
 			return true
 		}
 	}

@@ -114,6 +114,15 @@ func (s *secrets) hideTail(text string, size int) string {
 	return display.Tail(s.hide(text), size)
 }
 
+// changedBy returns the most bytes at the end of a hidden text that can change when the
+// text grows.
+func (s *secrets) changedBy(grown int) int {
+	if s.none() {
+		return grown
+	}
+	return grown*len(hidden) + s.longest
+}
+
 // leastTelling is the length from which the beginning of a secret is hidden.
 const leastTelling = 4
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/evestore/evestore/internal/pace"
 	"github.com/evestore/evestore/view"
 )
 
@@ -17,13 +16,11 @@ type childPolicy struct {
 	busy bool
 	// hintedUntil is when its parent's last hint stops making it count as working.
 	hintedUntil time.Time
+	lull        lull
 }
 
-const (
-	childQuietPoll = 10 * time.Second
-	// A cancelled child writes its last lines about a second after its parent says so.
-	hintTime = 5 * time.Second
-)
+// A cancelled child writes its last lines about a second after its parent says so.
+const hintTime = 5 * time.Second
 
 func (p *childPolicy) wanted() bool {
 	t := p.node.tree
@@ -38,9 +35,9 @@ func (p *childPolicy) urgent() bool {
 	return p.busy || unread && slices.ContainsFunc(p.node.parents, func(l *link) bool { return l.awaited })
 }
 
-func (*childPolicy) quietPause() time.Duration { return pace.Jitter(childQuietPoll) }
-func (p *childPolicy) checksLeases() bool      { return p.busy }
-func (*childPolicy) consult()                  {}
+func (p *childPolicy) quietPause() time.Duration { return p.lull.pause(p.node.seen) }
+func (p *childPolicy) checksLeases() bool        { return p.busy }
+func (*childPolicy) consult()                    {}
 
 func (p *childPolicy) pass(priority priority, preempt context.CancelFunc) *pass {
 	t := p.node.tree
@@ -48,6 +45,9 @@ func (p *childPolicy) pass(priority priority, preempt context.CancelFunc) *pass 
 }
 
 func (p *childPolicy) claim() (*slot, bool) {
+	if p.node.reader.trusted && !p.working() {
+		return nil, false
+	}
 	s := p.node.tree.budget().claim(p.working())
 	return s, s != nil
 }
@@ -61,14 +61,20 @@ func (t *Tree) budget() *Budget {
 
 func (p *childPolicy) hint() {
 	p.hintedUntil = time.Now().Add(hintTime)
+	p.lull.interrupt()
 	p.node.review()
 	p.assess()
 }
 
 func (p *childPolicy) review() {
-	if p.assess() {
-		p.node.reader.plan()
+	if !p.assess() {
+		return
 	}
+	r := &p.node.reader
+	if p.busy && r.phase == Live {
+		r.scheduleRoutine() // lines from storage can wake it between two polls
+	}
+	r.plan()
 }
 
 // assess works out whether the child is busy, and reports any change.

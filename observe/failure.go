@@ -7,6 +7,7 @@ import (
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/pace"
 	"github.com/evestore/evestore/reducer"
 )
 
@@ -91,8 +92,15 @@ func (r *reader) giveUp(q *request, end ending) {
 	}
 	r.stumble(end.err, end.retryAt)
 	if !queueing {
-		r.retryAt = later(r.retryAt, time.Now().Add(r.policy.quietPause()))
+		r.retryAt = later(r.retryAt, time.Now().Add(r.pauseAfterGivingUp()))
 	}
+}
+
+func (r *reader) pauseAfterGivingUp() time.Duration {
+	if r.node == r.tree.root {
+		return r.policy.quietPause()
+	}
+	return pace.Jitter(shortestQuietPoll)
 }
 
 func hasStatus(err error, status int) bool {

@@ -91,6 +91,14 @@ func (n *node) addLink(opened view.Link) *link {
 	return l
 }
 
+func (n *node) recheckChildren() {
+	for _, l := range n.links {
+		if l.to != nil {
+			l.to.reader.recheck()
+		}
+	}
+}
+
 func (n *node) hops() int {
 	if n.via == nil {
 		return 0

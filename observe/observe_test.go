@@ -1,6 +1,7 @@
 package observe_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -64,10 +65,12 @@ func (s scene) child(path ...string) (o reducer.Observation) {
 func (s scene) lag(id string, fact event.Data) time.Duration {
 	s.Session(id).Commit(fact)
 	start, end := time.Now(), len(s.Session(id).Lines())
-	Wait(s.T, s.store, func(snap *store.Snapshot) bool {
+	ctx, cancel := context.WithTimeout(s.Context(), 10*time.Minute)
+	defer cancel()
+	Must(s.store.Wait(ctx, func(snap *store.Snapshot) bool {
 		agent, _ := snap.Conversation().Agent(id)
 		return agent.Observation.Position() == end
-	})
+	}))
 	return time.Since(start)
 }
 
@@ -133,7 +136,7 @@ func TestAnySignWakesAChildAtOnce(t *testing.T) {
 		)
 		for _, sign := range signs {
 			time.Sleep(time.Minute)
-			if lag := s.lag("child", noise); lag == 0 || lag > 10*time.Second {
+			if lag := s.lag("child", noise); lag == 0 || lag > time.Minute {
 				s.Errorf("without a sign, the lag is %v", lag)
 			}
 			child.Commit(noise)

@@ -92,7 +92,7 @@ func (q *request) pauseAfter(failed client.Batch) time.Duration {
 	r.stumble(failed.Retry, failed.RetryAt)
 	pause := time.Until(failed.RetryAt)
 	if r.gaveUp != nil {
-		pause = max(pause, r.policy.quietPause())
+		pause = max(pause, r.pauseAfterGivingUp())
 	}
 	r.plan()
 	return pause
@@ -114,6 +114,7 @@ func (q *request) polled(added int) {
 func (r *reader) pollCompleted(q *request) {
 	r.recover()
 	r.doubt = false
+	r.trusted = false
 	r.polledAt = time.Now()
 	r.emptyPolls++
 	r.scheduleRoutine()

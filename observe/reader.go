@@ -25,6 +25,11 @@ type reader struct {
 	emptyPolls int       // since the last line or hint
 	heardAt    time.Time // of the last answer to any request
 
+	// leftQuiet means that no lines were to be expected when reading last stopped.
+	leftQuiet bool
+	// trusted means that it has been taken as unchanged since then, and not polled.
+	trusted bool
+
 	flow     flow
 	lateAt   time.Time // unless the stream brings something first
 	checkAt  time.Time // see checkSoon
@@ -47,6 +52,9 @@ func (r *reader) enter(phase Phase) {
 		r.halt()
 	}
 	r.node.changed()
+	if phase == Lost {
+		r.node.recheckChildren() // their hints are lost with it
+	}
 }
 
 func (r *reader) start() {
@@ -103,7 +111,7 @@ func (r *reader) caughtUpTo(asked int) {
 // settle and then waits for the tree gets the child's part too.
 func (r *reader) hint() {
 	r.reviveIfUnauthorized()
-	if !r.phase.Reading() {
+	if !r.phase.Reading() && r.phase != Dormant {
 		r.plan()
 		return
 	}
@@ -127,6 +135,8 @@ func (r *reader) expect() {
 func (r *reader) plan() {
 	wanted := r.policy.wanted()
 	switch {
+	case wanted && r.phase == Dormant && r.unchanged():
+		r.resume()
 	case wanted && (r.phase == Idle || r.phase == Dormant):
 		r.start()
 	case !wanted && r.phase.Reading():
@@ -155,6 +165,7 @@ func (r *reader) rest() {
 		r.failure = r.loss.err
 		r.enter(Lost)
 	case r.phase == Live:
+		r.leftQuiet = r.node != r.tree.root && r.caughtUp() && !r.doubt && !r.policy.working()
 		r.enter(Dormant)
 	default:
 		r.enter(Idle)

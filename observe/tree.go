@@ -43,6 +43,8 @@ type Tree struct {
 	root    *node
 	nodes   []*node // every descendant that has been read
 	byKey   map[string]*node
+	// trustsQuiet is set by TrustQuietChildren.
+	trustsQuiet bool
 
 	news     bool // since the last Take
 	changed  context.Context
@@ -67,7 +69,7 @@ type Demand struct {
 	Needed bool
 	// Expecting says that the root is about to write, as after a command.
 	Expecting bool
-	// Listening asks for [State.Listening].
+	// Listening asks for [State.Listening], and has every child read up to the present.
 	Listening bool
 }
 
@@ -118,6 +120,11 @@ func (t *Tree) Set(demand Demand) {
 	root := &t.root.reader
 	if demand.Expecting && !old.Expecting {
 		root.expect()
+	}
+	if demand.Listening && !old.Listening {
+		for _, n := range t.nodes {
+			n.reader.recheck()
+		}
 	}
 	if demand.Observed != old.Observed {
 		t.planAll()

@@ -127,6 +127,7 @@ func (p *Pool) take(key storage.Key) (*poolEntry, error) {
 		e = &poolEntry{pool: p, key: key}
 		e.store = build(p.client.With(e.auth.apply), &opts, pooled)
 		e.store.entry = e
+		e.store.chat.tree.TrustQuietChildren()
 		e.store.start(nil)
 		p.entries[key] = e
 	}

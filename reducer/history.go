@@ -22,6 +22,7 @@ type history struct {
 	// position. Later versions append to the same array.
 	progress persist.Map[int, []storedLine]
 	bytes    int
+	copied   int // see copiedBytes
 	lineage  *lineage
 }
 
@@ -150,10 +151,4 @@ func (h *history) progressFrom(start int) (progress []KeptLine) {
 	}
 	slices.SortFunc(progress, func(a, b KeptLine) int { return cmp.Compare(a.Position, b.Position) })
 	return progress
-}
-
-// Size estimates the bytes of memory that the session holds, without its children.
-func (c *Conversation) Size() int {
-	const perLine = 256 // rows, messages and unescaped text, as measured
-	return c.history.bytes + perLine*c.history.facts.Len()
 }

@@ -108,6 +108,7 @@ func (r *recorder) addFact(e persist.Edit, line *event.Line, now *fold.Tables) {
 	text := line.Text()
 	r.history.facts.Set(e, line.Next.Position-1, text)
 	r.history.bytes += len(text)
+	r.history.copied += copiedBytes(line, text)
 
 	// Most progress is for what the next commit completes.
 	if n := len(r.fresh); n > 0 {

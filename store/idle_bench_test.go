@@ -36,9 +36,8 @@ func processCPU() time.Duration {
 
 func serveIdleChildren() {
 	server := evetest.NewServer(&evetest.Options{Pace: idlePace, Lease: idleWindow})
-	for _, id := range []string{"alone", "crowded"} {
-		server.Play(id, Tree(2000, 1), 0)
-	}
+	server.Play("alone", Tree(0, 0), 0)
+	server.Play("crowded", Tree(2000, 1), 0)
 	fmt.Println(server.URL)
 	Must(io.Copy(io.Discard, os.Stdin))
 }
@@ -76,7 +75,7 @@ func cpuPerDelta(b *testing.B, c *client.Client, opts store.Options, settle, win
 
 // BenchmarkIdleChildren measures the CPU for a delta that arrives alone, 100 a second,
 // beside 2,000 children that have long been quiet. Before and after, it does so in a
-// chat whose children are not followed.
+// chat without children.
 func BenchmarkIdleChildren(b *testing.B) {
 	if os.Getenv(idleServerVariable) != "" {
 		serveIdleChildren()
@@ -85,7 +84,7 @@ func BenchmarkIdleChildren(b *testing.B) {
 	c := dialIdleChildren(b)
 	var alone, beside time.Duration
 	for b.Loop() {
-		without := store.Options{SessionID: "alone"}
+		without := store.Options{SessionID: "alone", FollowAgents: observe.All}
 		alone += cpuPerDelta(b, c, without, 0, 8*time.Second) / 2
 		// After 10 s, polls and heartbeats come at their lasting rate.
 		beside += cpuPerDelta(b, c, store.Options{SessionID: "crowded", FollowAgents: observe.All}, 10*time.Second, idleWindow)

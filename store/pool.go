@@ -172,20 +172,20 @@ func (c *chat) isDone() bool {
 func hasJob(cmd *command) bool { return cmd.job != nil }
 
 func (p *Pool) put(e *poolEntry) {
-	for _, victim := range p.makeIdle(e) {
+	for _, victim := range p.makeIdle(e, e.store.size()) {
 		_ = victim.store.close() // it has nothing left that can be saved
 	}
 }
 
 // makeIdle returns the entries that no longer fit.
-func (p *Pool) makeIdle(e *poolEntry) (evicted []*poolEntry) {
+func (p *Pool) makeIdle(e *poolEntry, bytes int) (evicted []*poolEntry) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	e.users--
 	if e.users > 0 || p.entries[e.key] != e {
 		return nil
 	}
-	e.bytes = e.store.Snapshot().size()
+	e.bytes = bytes
 	p.idleBytes += e.bytes
 	p.idle.Add(e, struct{}{})
 	for p.idle.Len() > 0 && (p.idle.Len() > p.opts.MaxIdle || p.idleBytes > p.opts.MaxIdleBytes) {
@@ -206,15 +206,6 @@ func (p *Pool) remove(e *poolEntry) {
 			delete(p.entries, key)
 		}
 	}
-}
-
-func (s *Snapshot) size() int {
-	const perSession = 4 << 10
-	bytes := perSession + s.conversation.Size()
-	for _, agent := range s.Walk() {
-		bytes += perSession + agent.Observation.Conversation.Size()
-	}
-	return bytes
 }
 
 // Close closes every store, also those in use. With storage it saves them first,

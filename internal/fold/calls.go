@@ -42,6 +42,9 @@ func (f *Folder) requestCall(data event.CallRequested) {
 
 func (f *Folder) editRare(i int) *RareCall {
 	call := f.Calls.Edit(f.edit, i)
+	if call.rare == nil {
+		f.rareCalls++
+	}
 	if call.Rare().edit != f.edit {
 		call.rare = new(*call.Rare())
 		call.rare.edit = f.edit

@@ -56,6 +56,8 @@ type Facts struct {
 
 	seq   int // facts folded
 	order int // entries placed; see Placement
+
+	rareCalls int // calls that have a RareCall
 }
 
 // Empty returns the tables of a stream that has no lines.

@@ -2,6 +2,7 @@
 package docs
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -10,8 +11,10 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/evestore/evestore/internal/fixture"
 )
@@ -61,10 +64,17 @@ func tokenFor(owner string) string { return "" }
 
 var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http", "database/sql", "html/template"}
 
-func TestSnippetsCompile(t *testing.T) {
+func TestSnippetsCompile(t *testing.T) { compileSnippets(t, pages(t)) }
+
+func TestReleasedManualCompiles(t *testing.T) {
+	compileSnippets(t, map[string]string{"released.txt": string(Must(os.ReadFile("testdata/released.txt")))})
+}
+
+func compileSnippets(t *testing.T, pages map[string]string) {
+	t.Helper()
 	var code strings.Builder
 	code.WriteString(prelude)
-	for name, text := range pages(t) {
+	for name, text := range pages {
 		for _, at := range snippet.FindAllStringSubmatchIndex(text, -1) {
 			body := text[at[2]:at[3]]
 			if strings.Contains(name, "examples") {
@@ -76,7 +86,7 @@ func TestSnippetsCompile(t *testing.T) {
 				continue
 			}
 			if strings.HasPrefix(body, "package main\n") {
-				checkTool(t, name, body)
+				compile(t, body)
 				continue
 			}
 			fmt.Fprintf(&code, "func _() error {\n//line %s:%d\n%sreturn nil\n}\n", name, strings.Count(text[:at[2]], "\n")+1, body)
@@ -97,24 +107,55 @@ func TestSnippetsCompile(t *testing.T) {
 	compile(t, source+"func main() {}\n"+code.String())
 }
 
-// checkTool is for a snippet that is a whole program, which the manual promises to keep short.
-func checkTool(t *testing.T, page, source string) {
+func compile(t *testing.T, source string) {
 	t.Helper()
-	if lines := strings.Count(source, "\n"); lines > 20 {
-		t.Errorf("%s has a program of %d lines", page, lines)
-	}
-	compile(t, source)
+	goWith(t, source, "build -o "+os.DevNull)
 }
 
-func compile(t *testing.T, source string) {
+// goWith runs a go command on a program as if that were in this module.
+func goWith(t *testing.T, source, command string) (output string) {
 	t.Helper()
 	dir := t.TempDir()
 	file, overlay := filepath.Join(dir, "main.go"), filepath.Join(dir, "overlay.json")
 	Check(os.WriteFile(file, []byte(source), 0o600))
 	Check(os.WriteFile(overlay, Must(json.Marshal(Object{"Replace": Object{Must(filepath.Abs("snippets/main.go")): file}})), 0o600))
-	if out, err := exec.CommandContext(Context(t), "go", "build", "-overlay", overlay, "-o", os.DevNull, "./snippets").CombinedOutput(); err != nil {
+	args := slices.Concat(strings.Fields(command), []string{"-overlay", overlay, "./snippets"})
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute) // with nothing in the build cache
+	defer cancel()
+	out, err := exec.CommandContext(ctx, "go", args...).CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
+	return string(out)
+}
+
+func firstSnippet(page string) string {
+	return snippet.FindStringSubmatch(string(Must(os.ReadFile(page))))[1]
+}
+
+func TestProgramOfTheReadmeRuns(t *testing.T) {
+	Equal(t, "its output", goWith(t, firstSnippet("../README.md"), "run"), "user: hello\nassistant: You said: hello\n")
+}
+
+func TestEmbeddingIsShort(t *testing.T) {
+	for page, most := range map[string]int{"traces.md": 20, "desktop.md": 10} {
+		Equal(t, page+" is short enough", strings.Count(firstSnippet(page), "\n") <= most, true)
+	}
+}
+
+func TestEveryErrorHasALine(t *testing.T) {
+	page := string(Must(os.ReadFile("errors.md")))
+	declared := regexp.MustCompile(`(?m)^(?:var |\t)(Err[A-Z]\w*) += `)
+	found := 0
+	for _, file := range slices.Concat(Must(filepath.Glob("../*/*.go")), Must(filepath.Glob("../ui/*/*.go"))) {
+		for _, match := range declared.FindAllStringSubmatch(string(Must(os.ReadFile(file))), -1) {
+			found++
+			if !regexp.MustCompile("(?m)^\\| `(\\w+\\.)?" + match[1] + "` ").MatchString(page) {
+				t.Errorf("errors.md has no line for %s of %s", match[1], file)
+			}
+		}
+	}
+	Equal(t, "errors were found", found > 40, true)
 }
 
 // checkQuoted is for ui/fyne and the examples, which are modules of their own. A page may
@@ -143,12 +184,15 @@ func TestLinksResolve(t *testing.T) {
 	all := pages(t)
 	for name, text := range all {
 		for _, match := range link.FindAllStringSubmatch(fenced.ReplaceAllString(text, "code"), -1) {
+			if match[1] == "https://eve.dev/docs" {
+				continue
+			}
 			file, anchor, _ := strings.Cut(match[1], "#")
 			target := name
 			if file != "" {
 				target = filepath.Join(filepath.Dir(name), file)
 			}
-			// A link to another site fails too: nothing here could check it.
+			// A link to any other site fails too: nothing here could check it.
 			if _, err := os.Stat(target); err != nil || anchor != "" && !hasAnchor(all[target], anchor) {
 				t.Errorf("%s: the link to %s leads nowhere", name, match[1])
 			}

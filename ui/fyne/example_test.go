@@ -35,6 +35,10 @@ func ExampleNewChat() {
 	}
 }
 
+func Example() {
+	window.SetContent(evefyne.NewChats(pool, store.Caller{ID: store.LocalOwner}, nil))
+}
+
 func ExampleNewChats() {
 	chats := evefyne.NewChats(pool, store.Caller{ID: store.LocalOwner}, nil)
 	window.SetContent(chats)

@@ -62,7 +62,7 @@ func draw(...any) {}
 func tokenFor(owner string) string { return "" }
 `
 
-var imports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http", "database/sql", "html/template"}
+var standardImports = []string{"context", "errors", "fmt", "os", "slices", "testing", "time", "net/http", "database/sql", "html/template"}
 
 func TestSnippetsCompile(t *testing.T) { compileSnippets(t, pages(t)) }
 
@@ -93,6 +93,7 @@ func compileSnippets(t *testing.T, pages map[string]string) {
 		}
 	}
 	source := "package main\n"
+	imports := slices.Clone(standardImports)
 	for name := range strings.FieldsSeq("event view reducer client observe storage storage/sqlite storage/storagetest store trace patch evetest ui ui/markdown ui/viewer ui/tui ui/web ui/js") {
 		imports = append(imports, "github.com/evestore/evestore/"+name)
 	}

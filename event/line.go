@@ -1,6 +1,10 @@
 package event
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/evestore/evestore/internal/enum"
+)
 
 // A Line is one decoded line of a stream.
 type Line struct {
@@ -42,6 +46,10 @@ const (
 	// LineStreamEnded says that the session has ended and nothing follows.
 	LineStreamEnded
 )
+
+func (k LineKind) String() string {
+	return enum.Name(k, "invalid", "commit", "progress", "skipped", "lease ended", "stream ended")
+}
 
 // A Checkpoint is the state of a reader between two lines. To start at line n,
 // use Checkpoint{Position: n}. One taken from [Line.Next] also carries the last

@@ -54,13 +54,24 @@ type Optional[T any] struct {
 // Some returns an Optional that holds value.
 func Some[T any](value T) Optional[T] { return Optional[T]{value, true} }
 
-// MarshalJSON returns the JSON of the value.
-func (o Optional[T]) MarshalJSON() ([]byte, error) { return jsonout.Marshal(o.Value) }
+// MarshalJSON returns the JSON of the value, or null if there is none.
+func (o Optional[T]) MarshalJSON() ([]byte, error) {
+	if !o.Valid {
+		return []byte("null"), nil
+	}
+	return jsonout.Marshal(o.Value)
+}
 
-// UnmarshalJSON reads the value and marks it valid.
+// UnmarshalJSON reads the value. After null there is none, unless it is a [Ref], for which
+// null is a value.
 func (o *Optional[T]) UnmarshalJSON(data []byte) error {
-	o.Valid = true
-	return json.Unmarshal(data, &o.Value)
+	*o = Optional[T]{}
+	if _, nullable := any(o.Value).(Ref); string(data) == "null" && !nullable {
+		return nil
+	}
+	err := json.Unmarshal(data, &o.Value)
+	o.Valid = err == nil
+	return err
 }
 
 // A Ref points at an owner, a subject or a cause. Its JSON is an object with

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"github.com/evestore/evestore/internal/enum"
 )
 
 // A Fault is what goes wrong with one request. The zero value is nothing.
@@ -58,6 +60,10 @@ const (
 	Compress
 )
 
+func (k FaultKind) String() string {
+	return enum.Name(k, "none", "refuse", "hang", "cut", "end", "stall", "end lease", "page", "late page", "hold back", "buffer", "compress")
+}
+
 // Align says where in a stream a fault may fall.
 type Align int
 
@@ -67,6 +73,10 @@ const (
 	InsideCharacter
 	BetweenLines
 )
+
+func (a Align) String() string {
+	return enum.Name(a, "any byte", "inside a character", "between lines")
+}
 
 const proxyPage = "<html>\n<head><title>Just a moment</title></head>\n\n<body>Please try again.</body>\n</html>\n"
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/enum"
 	"github.com/evestore/evestore/reducer"
 )
 
@@ -32,6 +33,10 @@ const (
 	// Lost is a session that was [Gone] before its end was read.
 	Lost
 )
+
+func (p Phase) String() string {
+	return enum.Name(p, "idle", "catching up", "live", "dormant", "ended", "failed", "lost")
+}
 
 // Reading reports whether requests are being made.
 func (p Phase) Reading() bool { return p == CatchingUp || p == Live }

@@ -6,13 +6,14 @@ import (
 	"sync"
 
 	"github.com/evestore/evestore/client"
+	"github.com/evestore/evestore/internal/enum"
 	"github.com/evestore/evestore/internal/jsonout"
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/view"
 )
 
-// DefaultMaxChildren is how many descendants a tree follows by default.
-const DefaultMaxChildren = 4096
+// defaultMaxChildren is how many descendants a tree follows by default.
+const defaultMaxChildren = 4096
 
 // Options configures a [Tree].
 type Options struct {
@@ -75,7 +76,7 @@ type Demand struct {
 
 // NewTree returns a tree that has no session yet.
 func NewTree(opts Options) *Tree {
-	opts.MaxChildren = cmp.Or(opts.MaxChildren, DefaultMaxChildren)
+	opts.MaxChildren = cmp.Or(opts.MaxChildren, defaultMaxChildren)
 	t := &Tree{opts: opts}
 	t.selection.follow = opts.Follow
 	t.rootPolicy = rootPolicy{tree: t, askedAt: notAsked}
@@ -93,6 +94,10 @@ const (
 	// Created was made just now, so all its lines are live.
 	Created
 )
+
+func (o Origin) String() string {
+	return enum.Name(o, "existing", "created")
+}
 
 // SetSession names the root, once. Without a session the tree stays offline.
 func (t *Tree) SetSession(id string, session *client.Session, origin Origin) {

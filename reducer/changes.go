@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/evestore/evestore/internal/enum"
 	"github.com/evestore/evestore/internal/persist"
 )
 
@@ -18,6 +19,10 @@ const (
 	Changed
 	Removed
 )
+
+func (k ChangeKind) String() string {
+	return enum.Name(k, "", "added", "changed", "removed")
+}
 
 // Changes is the difference between two conversations.
 type Changes struct {

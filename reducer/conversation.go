@@ -60,4 +60,4 @@ func (c *Conversation) Continues(old *Conversation) bool {
 	return c.history.lineage == old.history.lineage && now.Position >= before.Position && now.Folded() >= before.Folded()
 }
 
-func (c *Conversation) tables() *fold.Tables { return (*fold.Sealed)(&c.view).Tables() }
+func (c *Conversation) tables() *fold.Tables { return fold.TablesOf(&c.view) }

@@ -6,7 +6,6 @@ import (
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/internal/fold"
 	"github.com/evestore/evestore/internal/persist"
-	"github.com/evestore/evestore/view"
 )
 
 // A Reducer folds one session's lines. The zero value is ready and empty.
@@ -84,7 +83,8 @@ func (r *Reducer) Conversation() *Conversation {
 	if !r.stale {
 		return cmp.Or(r.published, &empty)
 	}
-	c := &Conversation{view: view.View(fold.Seal(r.folder.Publish(), nil)), observations: r.observations}
+	c := &Conversation{observations: r.observations}
+	fold.Seal(&c.view, r.folder.Publish(), nil)
 	s := update{Reducer: r, view: &c.view, now: c.tables(), old: r.published.tables()}
 	s.run()
 	c.messages = r.layout.messages

@@ -6,6 +6,7 @@ import (
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/event"
+	"github.com/evestore/evestore/internal/enum"
 	"github.com/evestore/evestore/internal/jsonout"
 	"github.com/evestore/evestore/observe"
 	"github.com/evestore/evestore/reducer"
@@ -62,7 +63,7 @@ const (
 
 // String returns the state's name in lower case.
 func (s ConnectionState) String() string {
-	return [...]string{"closed", "connecting", "live", "reconnecting"}[s]
+	return enum.Name(s, "closed", "connecting", "live", "reconnecting")
 }
 
 // Connection is the state of the root's stream.

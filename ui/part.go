@@ -109,8 +109,8 @@ func (t Thread) isOwn(ask *view.Interaction) bool {
 	return ask.Origin.SessionID == "" || isOwnCall
 }
 
-// MaxShown is the most bytes that are shown of a call's input or output.
-const MaxShown = 32 << 10
+// maxShown is the most bytes that are shown of a call's input or output.
+const maxShown = 32 << 10
 
 // readable returns a string as it is, and other JSON indented.
 func (w *Words) readable(value event.JSON) string {
@@ -120,15 +120,15 @@ func (w *Words) readable(value event.JSON) string {
 		var indented bytes.Buffer
 		// Indenting multiplies the size of a value by its depth.
 		const deepest = 200
-		shallow := len(text) <= MaxShown && strings.Count(text, "[[") < deepest
+		shallow := len(text) <= maxShown && strings.Count(text, "[[") < deepest
 		if shallow && json.Indent(&indented, []byte(text), "", "  ") == nil {
 			text = indented.String()
 		}
 	}
-	if len(text) <= MaxShown {
+	if len(text) <= maxShown {
 		return text
 	}
-	end := MaxShown
+	end := maxShown
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}

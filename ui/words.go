@@ -35,7 +35,7 @@ type Words struct {
 	You, Agent, Reasoning, Input, Output, Error, Result, Shortened, Image, File, Bytes, Kilobytes, Megabytes string
 	Message, Placeholder, Send, Stop, Retry, Discard, Copy, Copied, Attach, AttachLimit, Remove              string
 	Answer, AnswerPlaceholder, Earlier, Refresh, Welcome                                                     string
-	Agents, Back, Latest, Cancel, SelectAll, CopyLink, NewerChats, FileUnreadable                            string
+	Agents, Latest, Cancel, SelectAll, CopyLink, NewerChats, FileUnreadable                                  string
 	Chats, NewChat, NoChats, MoreChats, Options, Title, Rename, Delete, ConfirmDelete                        string
 }
 
@@ -156,7 +156,6 @@ func English() *Words {
 		Welcome:           "What should the agent do?",
 
 		Agents:         "Agents",
-		Back:           "Back",
 		Latest:         "Go to the latest",
 		Cancel:         "Cancel",
 		SelectAll:      "Select all",

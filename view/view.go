@@ -10,9 +10,11 @@ import (
 
 // A View is the state of one session after some whole lines. The zero value is
 // a session without lines.
-type View fold.Sealed
+type View struct{ state }
 
-func (v *View) tables() *fold.Tables { return (*fold.Sealed)(v).Tables() }
+type state = fold.Sealed
+
+func (v *View) tables() *fold.Tables { return fold.TablesOf(&v.state) }
 
 // Of returns the view after the events.
 func Of(events ...event.Event) *View { return new(View).Fold(events...) }
@@ -20,7 +22,8 @@ func Of(events ...event.Event) *View { return new(View).Fold(events...) }
 // Fold returns the view after more events. It drops positions that v covers, and
 // holds an incomplete line back until a later call brings its last event.
 func (v *View) Fold(events ...event.Event) *View {
-	tables, held := v.tables(), (*fold.Sealed)(v).Rest()
+	tables := v.tables()
+	held := fold.RestOf(v)
 	covered := func(e event.Event) bool { return e.Meta.Position.Line < tables.Position }
 	if len(held) > 0 || slices.ContainsFunc(events, covered) {
 		events = slices.DeleteFunc(slices.Concat(held, events), covered)
@@ -31,7 +34,9 @@ func (v *View) Fold(events ...event.Event) *View {
 		f.Apply(line)
 		f.Position = max(f.Position, line[len(line)-1].Meta.Next)
 	}
-	return new(View(fold.Seal(f.Publish(), slices.Clone(rest))))
+	folded := new(View)
+	fold.Seal(folded, f.Publish(), slices.Clone(rest))
+	return folded
 }
 
 // Position returns the number of the next line. It does not count events.

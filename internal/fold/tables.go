@@ -135,22 +135,31 @@ func unlessZero[T comparable](value T) *T {
 	return new(value)
 }
 
-// Sealed is how package view holds tables without showing them.
+// Sealed is how package view holds tables without showing them. It has no exported
+// method, so a type that embeds it gains none.
 type Sealed struct {
 	tables Tables
 	rest   []event.Event
 }
 
-// Seal wraps tables, with the events of a line that is not complete yet.
-func Seal(tables Tables, rest []event.Event) Sealed { return Sealed{tables, rest} }
+// A Holder embeds a [Sealed].
+type Holder interface{ seal() *Sealed }
 
-// Tables returns the tables that [Seal] wrapped.
-func (s *Sealed) Tables() *Tables {
+func (s *Sealed) seal() *Sealed { return s }
+
+// Seal gives a holder tables, with the events of a line that is not complete yet.
+func Seal(h Holder, tables Tables, rest []event.Event) {
+	*h.seal() = Sealed{tables: tables, rest: rest}
+}
+
+// TablesOf returns the tables that [Seal] gave.
+func TablesOf(h Holder) *Tables {
+	s := h.seal()
 	if s.tables.Facts == nil {
 		return &noTables
 	}
 	return &s.tables
 }
 
-// Rest returns the events that [Seal] wrapped.
-func (s *Sealed) Rest() []event.Event { return s.rest }
+// RestOf returns the events that [Seal] gave.
+func RestOf(h Holder) []event.Event { return h.seal().rest }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"sort"
+
+	"github.com/evestore/evestore/internal/enum"
 )
 
 // Kind says what a block is.
@@ -22,6 +24,10 @@ const (
 	Row
 	Cell
 )
+
+func (k Kind) String() string {
+	return enum.Name(k, "paragraph", "heading", "code", "rule", "quote", "list", "item", "table", "row", "cell")
+}
 
 // A Block is a paragraph, a list or the like. Do not change one.
 type Block struct {
@@ -57,6 +63,10 @@ const (
 	Done
 )
 
+func (t Task) String() string {
+	return enum.Name(t, "no task", "to do", "done")
+}
+
 // Align is where a cell's text stands.
 type Align int
 
@@ -67,6 +77,10 @@ const (
 	Center
 	Right
 )
+
+func (a Align) String() string {
+	return enum.Name(a, "natural", "left", "center", "right")
+}
 
 // A Span is text in one style. It may hold line breaks.
 type Span struct {

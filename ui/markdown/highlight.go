@@ -22,8 +22,8 @@ const (
 	Deleted  Token = "deleted"
 )
 
-// MaxHighlighted is the most bytes of a block of code that get colours.
-const MaxHighlighted = 64 << 10
+// maxHighlighted is the most bytes of a block of code that get colours.
+const maxHighlighted = 64 << 10
 
 // languages spares the search by file name that chroma makes for each unknown word.
 var languages = sync.OnceValue(func() map[string]chroma.Lexer {
@@ -49,7 +49,7 @@ func highlight(code, language string) []Span {
 	if lexer == nil {
 		return plain
 	}
-	coloured := code[:min(len(code), MaxHighlighted)]
+	coloured := code[:min(len(code), maxHighlighted)]
 	if len(coloured) < len(code) {
 		coloured = coloured[:strings.LastIndexByte(coloured, '\n')+1]
 	}

@@ -13,7 +13,8 @@ const DefaultStreams = 128
 const maxPolls = 64
 
 // A Budget limits the requests that are made for children. Share one between stores
-// to limit them together. A child without a stream is polled.
+// to limit them together. A child without a stream is polled, and less often the
+// longer it is quiet.
 type Budget struct {
 	kind    budgetKind
 	streams int

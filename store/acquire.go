@@ -24,8 +24,11 @@ var errNoCaller = errors.New("store: the caller has no id")
 // With storage, the chat becomes one of the caller's. A caller who has no Auth has no
 // credentials to check, and gets a stored chat also while the server is out of reach.
 //
-// For the children too, wait for [TreeCaughtUp]. The store is shared, so it refuses
-// Close, NewSession and Reset. After release it follows its commands until they settle.
+// For the children too, wait for [TreeCaughtUp]. A warm store reads only those that were
+// working, that a parent has hinted at, or that it has not read for an hour.
+//
+// The store is shared, so it refuses Close, NewSession and Reset. After release it
+// follows its commands until they settle.
 func (p *Pool) Acquire(ctx context.Context, caller Caller, id string) (s *Store, release func(), err error) {
 	if caller.ID == "" {
 		return nil, nil, errNoCaller

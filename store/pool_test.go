@@ -93,7 +93,8 @@ func TestPoolKeepsCallersApartAndChecksEachCall(t *testing.T) {
 }
 
 func TestPoolEvictsOnlyIdleStores(t *testing.T) {
-	for name, opts := range map[string]store.PoolOptions{"count": {MaxIdle: 2}, "bytes": {MaxIdleBytes: 2_700_000}} {
+	twoAndAHalf := Fold(Turns(100).Lines).Size() * 5 / 2
+	for name, opts := range map[string]store.PoolOptions{"count": {MaxIdle: 2}, "bytes": {MaxIdleBytes: twoAndAHalf}} {
 		bubble(t, "", evetest.Options{}, func(t *testing.T, server *evetest.Server, c *client.Client) {
 			pool, stores := store.NewPool(c, &opts), map[string]*store.Store{}
 			defer pool.Close()

@@ -26,6 +26,8 @@ type ThreadChanges struct {
 	Restated []int
 	// Agents are those that are new or have changed, in themselves or inside.
 	Agents []AgentChange
+	// Openers are the ids of calls that may have gained an agent which is not among those.
+	Openers []string
 	// Calls means that any call which is not done may have another status.
 	Calls bool
 }
@@ -105,6 +107,7 @@ func (t Thread) since(old Thread, raw reducer.Changes) (changes ThreadChanges) {
 	if v.SameFacts(was) {
 		return changes
 	}
+	changes.Openers = t.conversation.LateOpeners(old.conversation)
 	for i := t.Len() - len(t.pending()); i < t.Len(); i++ {
 		changes.Restated = append(changes.Restated, i)
 	}

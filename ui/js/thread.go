@@ -118,7 +118,7 @@ func (t *thread) advance(w *ops.Writer, source ui.Thread, first int, changes ui.
 	for _, change := range changes.Agents {
 		t.advanceAgent(w, source, first, change)
 	}
-	for _, callID := range source.LateOpeners(t.source) {
+	for _, callID := range changes.Openers {
 		if p := t.calls[callID]; p != nil {
 			t.restateCall(w, source, first, p)
 		}

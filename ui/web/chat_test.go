@@ -236,6 +236,9 @@ func TestFollowingEqualsRenderingAnew(t *testing.T) {
 		streams[fmt.Sprint("random ", seed)] = evetest.Recording{Root: Random(seed, 150)}
 		streams[fmt.Sprint("broken ", seed)] = evetest.Recording{Root: Broken(seed, 150)}
 	}
+	for _, seed := range []uint64{29, 68, 73, 263, 278} {
+		streams[fmt.Sprint("an agent is tied to its call late, ", seed)] = evetest.Recording{Root: Random(seed, 60)}
+	}
 	for name, rec := range streams {
 		bubble(t, evetest.Options{}, func(t *testing.T, server *evetest.Server, c *client.Client) {
 			const step = 2 * time.Second // longer than a page waits for agents

@@ -132,6 +132,11 @@ func (t *threadView) advance(p *painter, thread ui.Thread, changes ui.ThreadChan
 	for _, change := range changes.Agents {
 		t.advanceAgent(p, change)
 	}
+	for _, callID := range changes.Openers {
+		if call := t.calls[callID]; call != nil {
+			t.addAgents(p, call)
+		}
+	}
 }
 
 func (t *threadView) remove(p *painter, messageID string) {

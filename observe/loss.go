@@ -110,15 +110,19 @@ func (q *request) askWhetherActive(failure error) {
 	}
 	ctx, cancel := context.WithTimeout(q.ctx, inquiryTime)
 	defer cancel()
-	status, _ := session.Prewarm(ctx) // the next poll asks again
-	if status != client.PrewarmNoActiveSession || !q.lock() {
+	status, err := session.Prewarm(ctx)
+	if err != nil || !q.lock() {
 		return
 	}
 	defer q.unlock()
-	q.reader.lose(SessionUnknown, errForgotten)
+	q.inquired = true
+	if status == client.PrewarmNoActiveSession {
+		q.reader.lose(SessionUnknown, errForgotten)
+	}
 }
 
-// sessionInDoubt returns the root, once in a poll, if it has been unavailable for a while.
+// sessionInDoubt returns the root if it has been unavailable for a while, and this poll
+// has not been told that it is active.
 func (q *request) sessionInDoubt(failure error) *client.Session {
 	refused, ok := errors.AsType[*client.ResponseError](failure)
 	// A proxy's page has no message.
@@ -130,7 +134,6 @@ func (q *request) sessionInDoubt(failure error) *client.Session {
 	if q.inquired || r.node != r.tree.root || r.misses < missesBeforeInquiry {
 		return nil
 	}
-	q.inquired = true
 	return r.tree.session
 }
 

@@ -68,8 +68,11 @@ func importArchive(db storage.Storage, path string) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
+	case errors.Is(err, store.ErrArchiveDamaged), errors.Is(err, store.ErrArchiveVersion):
+		aside := path + ".unreadable"
+		return errors.Join(fmt.Errorf("the saved chat cannot be read, and is kept as %s: %w", aside, err), os.Rename(path, aside))
 	case err != nil:
-		return errors.Join(err, os.Rename(path, path+".unreadable"))
+		return err // the next start tries again
 	}
 	if err := s.Close(); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/evestore/evestore/internal/service"
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/ui"
 	traceviewer "github.com/evestore/evestore/ui/viewer"
@@ -16,9 +17,9 @@ import (
 // Limits of a message.
 const (
 	// MaxText is the most bytes of its text.
-	MaxText = 256 << 10
+	MaxText = service.MaxText
 	// DefaultMaxUpload is the most bytes of its attachments together.
-	DefaultMaxUpload = 10 << 20
+	DefaultMaxUpload = service.DefaultMaxUpload
 )
 
 // Options configures a [Handler]. The zero value is ready to use.

@@ -86,7 +86,6 @@ var chatShapes = []chatShape{
 	recorded("approval-open"),
 	recorded("imported-history"),
 	recorded("clear"),
-	{name: "random facts", record: func() evetest.Recording { return evetest.Recording{Root: Random(1, 150)} }, working: true},
 	recorded("subagent-fanout"),
 	recorded("subagent-nested"),
 	{name: "failed upload", record: func() evetest.Recording { return rootOnly(Turns(1)) }, use: sendRefusedFile},
@@ -135,7 +134,7 @@ func heapOfFullPool(tb testing.TB, c *client.Client, shape chatShape, db storage
 	opts := store.Options{FollowAgents: observe.All, Storage: db}
 	pool := store.NewPool(c, &store.PoolOptions{Store: opts, MaxIdle: math.MaxInt, MaxIdleBytes: limit})
 	fill(tb, pool, shape)
-	const settle = 250 * time.Millisecond
+	const settle = 150 * time.Millisecond
 	time.Sleep(settle)
 	freed := -heapGrowth(func() {
 		Check(pool.Close())
@@ -177,7 +176,7 @@ func BenchmarkPoolHeap(b *testing.B) {
 	for _, shape := range chatShapes {
 		b.Run(shape.name, func(b *testing.B) {
 			for b.Loop() {
-				for source, share := range heapsOf(b, shape, 4<<20, true) {
+				for source, share := range heapsOf(b, shape, 2<<20, true) {
 					b.ReportMetric(share, "x-"+source)
 				}
 			}

@@ -105,7 +105,7 @@ func newStage(t *testing.T, agentURL string) *stage {
 	return s
 }
 
-func (s *stage) newInstance(t *testing.T) *site {
+func (s *stage) newInstance(t testing.TB) *site {
 	return new(newSite(t, Must(client.New(s.gate.URL, nil)), s.db, web.Options{}))
 }
 
@@ -300,7 +300,7 @@ func twoInstancesAnswer(s *stage) {
 	replies := make([]response, 2)
 	instances := []*site{s.instance.Load(), s.newInstance(s.t)}
 	for i, option := range []string{"approve", "deny"} {
-		alice := visitor{t: s.t, site: acme(instances[i].chats), user: "alice"}
+		alice := visitor{t: s.t.(*testing.T), site: acme(instances[i].chats), user: "alice"}
 		alice.get(path)
 		answering.Go(func() {
 			<-together

@@ -264,7 +264,7 @@ func TestSavedTraceActsAsTheLiveOne(t *testing.T) {
 		var pressed []string
 		for range 40 {
 			if got, want := saved.eval(screen), live.eval(screen); got != want {
-				Equal(t, fmt.Sprintf("trace %d after %q", seed, pressed[max(len(pressed)-8,0):]), strings.Split(got, "\n"), strings.Split(want, "\n"))
+				Equal(t, fmt.Sprintf("trace %d after %q", seed, pressed[max(len(pressed)-8, 0):]), strings.Split(got, "\n"), strings.Split(want, "\n"))
 				return
 			}
 			key := keys[random.IntN(len(keys))]

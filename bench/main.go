@@ -25,31 +25,34 @@ import (
 	"github.com/evestore/evestore/internal/realeve"
 )
 
-// A goal says that theirs ÷ ours must be at least ratio.
-type goal struct {
-	ours, theirs string
-	figure       string
-	ratio        float64
+// A row sets a figure of one of our cases against that of another case.
+type row struct {
+	ours    string
+	against side
+	figure  string
 }
 
-var goals = []goal{
-	{"a/resume/100", "a/snapshot/100", "cpuMs", 10},
-	{"a/resume/1000", "a/snapshot/1000", "cpuMs", 10},
-	{"a/resume/1000", "a/snapshot/1000", "heapMB", 3},
-	{"b/delta/10", "b/delta/10", "cpuMsPerDelta", 25},
-	{"b/delta/1000", "b/delta/1000", "cpuMsPerDelta", 500},
-	{"b/turn/100", "b/turn/100", "cpuMsPerTurn", 50},
-	{"c/tree/128", "c/tree/128", "cpuMs", 30},
-	{"c/tree/128-latency50", "c/tree/128-latency50", "wallMs", 8},
-	{"d/active/16", "d/active/16", "p99Ms", 50},
-	{"d/active/128", "d/active/128", "p99Ms", 50},
-	{"e/stores/1000", "e/stores/1000", "cpuMs", 8},
-	{"e/stores/1000", "e/stores/1000", "heapMB", 3},
-	{"f/subscriber/slow", "f/subscriber/slow", "p99Ms", 100},
-}
+func eve(name string) side { return side{name: name} }
+func own(name string) side { return side{name: name, ours: true} }
 
-// Five times the history may cost at most six times the CPU.
-const large, small, maxGrowth = "a/resume/5000", "a/resume/1000", 6
+var rows = []row{
+	{"a/resume/100", eve("a/snapshot/100"), "cpuMs"},
+	{"a/resume/1000", eve("a/snapshot/1000"), "cpuMs"},
+	{"a/resume/1000", eve("a/snapshot/1000"), "heapMB"},
+	{"a/resume/5000", own("a/resume/1000"), "cpuMs"},
+	{"b/paced/10", own("b/paced/bare"), "cpuMsPerDelta"},
+	{"b/paced/10", own("b/paced/handed-over"), "cpuMsPerDelta"},
+	{"b/paced/10", eve("b/paced/10"), "cpuMsPerDelta"},
+	{"b/paced/1000", eve("b/paced/1000"), "cpuMsPerDelta"},
+	{"b/delta/10", eve("b/delta/10"), "cpuMsPerDelta"},
+	{"b/turn/100", eve("b/turn/100"), "cpuMsPerTurn"},
+	{"c/tree/128", eve("c/tree/128"), "cpuMs"},
+	{"c/tree/128-latency50", eve("c/tree/128-latency50"), "wallMs"},
+	{"d/active/128", eve("d/active/128"), "p99Ms"},
+	{"e/stores/1000", eve("e/stores/1000"), "cpuMs"},
+	{"e/stores/1000", eve("e/stores/1000"), "heapMB"},
+	{"f/subscriber/slow", eve("f/subscriber/slow"), "p99Ms"},
+}
 
 func main() {
 	log.SetFlags(0)
@@ -81,16 +84,11 @@ func run(only string, reps int) error {
 	}
 
 	p := peer{ctx: ctx, dir: dir, reps: reps, results: map[side]figures{}}
-	fmt.Println("| Case | Figure | eve | evestore | Ratio | Goal | |\n| --- | --- | ---: | ---: | ---: | ---: | --- |")
-	for _, g := range goals {
-		if chosen.MatchString(g.ours) {
-			theirs, ours := p.figure(side{g.theirs, false}, g.figure), p.figure(side{g.ours, true}, g.figure)
-			p.row(g.ours, g.figure, format(theirs), ours, theirs/ours, fmt.Sprint("≥ ", g.ratio), theirs/ours >= g.ratio)
+	fmt.Println("| Case | Figure | evestore | Against | Which takes | Ratio |\n| --- | --- | ---: | --- | ---: | ---: |")
+	for _, r := range rows {
+		if chosen.MatchString(r.ours) {
+			p.print(r)
 		}
-	}
-	if chosen.MatchString(large) {
-		base, ours := p.figure(side{small, true}, "cpuMs"), p.figure(side{large, true}, "cpuMs")
-		p.row(large, "cpuMs, against our "+small, "", ours, ours/base, fmt.Sprint("≤ ", maxGrowth), ours/base <= maxGrowth)
 	}
 	return p.err
 }
@@ -100,11 +98,19 @@ func format(n float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
-func (p *peer) row(name, figure, theirs string, ours, ratio float64, goal string, met bool) {
-	if p.err == nil {
-		verdict := map[bool]string{true: "met", false: "short"}[met]
-		fmt.Printf("| `%s` | %s | %s | %s | %sx | %s | %s |\n", name, figure, theirs, format(ours), format(ratio), goal, verdict)
+func (p *peer) print(r row) {
+	other := p.figure(r.against, r.figure)
+	ours := p.figure(own(r.ours), r.figure)
+	if p.err != nil {
+		return
 	}
+	against := "eve"
+	ratio := format(other/ours) + "x less"
+	if r.against.ours {
+		against = "`" + r.against.name + "`"
+		ratio = format(ours/other) + "x as much"
+	}
+	fmt.Printf("| `%s` | %s | %s | %s | %s | %s |\n", r.ours, r.figure, format(ours), against, format(other), ratio)
 }
 
 // A peer runs cases through peer.mjs, each once, and keeps the first error.

@@ -17,6 +17,10 @@ import (
 	"github.com/evestore/evestore/reducer"
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/trace"
+	"github.com/evestore/evestore/ui"
+	"github.com/evestore/evestore/ui/markdown"
+	"github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/web"
 	"github.com/evestore/evestore/view"
 )
 
@@ -97,12 +101,34 @@ var interfaces = []struct {
 	{"json", func(_ *testing.B, w workload) { Must(w.snap.MarshalJSON()) }},
 	{"patch", func(_ *testing.B, w workload) { Must(patch.Between(store.New(nil, nil).Snapshot(), w.snap)) }},
 	{"trace", func(_ *testing.B, w workload) { trace.Of(w.snap.Conversation()).Draw(trace.Style{}) }},
+	{"ui", func(_ *testing.B, w workload) { readThread(ui.Of(w.snap, nil).Thread()) }},
+	{"viewer", func(_ *testing.B, w workload) { viewer.New(nil).Update(w.snap) }},
+	{"trace-page", func(_ *testing.B, w workload) { Check(web.WriteTrace(io.Discard, w.snap, nil)) }},
 	{"archive", func(_ *testing.B, w workload) { Check(w.snap.WriteArchive(io.Discard)) }},
 	{"restore", func(_ *testing.B, w workload) { Must(store.Restore(nil, strings.NewReader(w.archive), nil)) }},
 	{"pool-hit", func(b *testing.B, w workload) {
 		_, release, err := w.pool.Acquire(b.Context(), store.Caller{ID: "alice"}, "root")
 		Must(release, err)()
 	}},
+}
+
+// readThread asks for all that a toolkit could draw.
+func readThread(thread ui.Thread) {
+	for i := range thread.Len() {
+		m := thread.Message(i)
+		for j := range m.Len() {
+			switch part := m.Part(j); part.Kind {
+			case ui.Markdown:
+				markdown.Parse(part.Text)
+			case ui.CallPart:
+				part.Call.OutputText()
+				for _, agent := range part.Call.Agents() {
+					readThread(agent.Thread)
+				}
+			default:
+			}
+		}
+	}
 }
 
 func countEvents() *reducer.Projection[int] {
@@ -123,8 +149,7 @@ func serveWorkload(b *testing.B, rec evetest.Recording) workload {
 	return w
 }
 
-// BenchmarkScaling times every interface on every shape at two sizes. The larger
-// may cost 13 times as much.
+// BenchmarkScaling times every interface on every shape at two sizes.
 func BenchmarkScaling(b *testing.B) {
 	for _, shape := range shapes {
 		b.Run(shape.name, func(b *testing.B) {

@@ -3,6 +3,10 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"net/http"
 	"runtime"
 	"strconv"
 	"sync/atomic"
@@ -36,6 +40,37 @@ func (j *job) live() result {
 	} else {
 		r.CPUMsPerTurn = r.CPUMs / float64(j.LiveTurns)
 	}
+	return r
+}
+
+// bare is the floor for live: net/http reads the same lines, and nothing looks at them.
+// With HandOver each wakes another goroutine, as a subscriber needs.
+func (j *job) bare() result {
+	res := j.request(http.MethodGet, fmt.Sprint("/eve/v1/session/root/stream?startIndex=", j.Lines))
+	defer res.Body.Close()
+	handed := make(chan struct{}, 1)
+	go func() {
+		for range handed {
+			continue
+		}
+	}()
+	j.following(1)
+	runtime.GC()
+	elapsed := stopwatch()
+	j.startLive()
+	lines := bufio.NewScanner(res.Body)
+	for seen := 0; seen < j.Deltas && lines.Scan(); {
+		if !bytes.Contains(lines.Bytes(), []byte("part_live")) {
+			continue
+		}
+		seen++
+		if j.HandOver {
+			handed <- struct{}{}
+		}
+	}
+	check(lines.Err())
+	r := elapsed()
+	r.CPUMsPerDelta = r.CPUMs / float64(j.Deltas)
 	return r
 }
 

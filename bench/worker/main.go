@@ -25,13 +25,13 @@ type job struct {
 	Lines, Deltas, LiveTurns, Stores    int
 	Deadline                            int64
 	QuietMs, BusyMs, SettleMs, WindowMs int64
-	Always                              bool
+	Always, HandOver                    bool
 
 	ctx context.Context
 }
 
 var jobs = map[string]func(*job) result{
-	"resume": (*job).resume, "snapshot": (*job).snapshot, "live": (*job).live, "tree": (*job).tree, "lag": (*job).lag,
+	"resume": (*job).resume, "snapshot": (*job).snapshot, "live": (*job).live, "bare": (*job).bare, "tree": (*job).tree, "lag": (*job).lag,
 	"idle": (*job).idle, "stores": (*job).stores, "faults": (*job).faults, "throwing": (*job).throwing,
 }
 

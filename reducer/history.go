@@ -145,6 +145,7 @@ func (h *history) from(start int) iter.Seq[KeptLine] {
 func (h *history) progressFrom(start int) (progress []KeptLine) {
 	for first, lines := range h.progress.All() {
 		skipped := sort.Search(len(lines), func(i int) bool { return lines[i].position >= start })
+		progress = slices.Grow(progress, len(lines)-skipped)
 		for _, line := range lines[skipped:] {
 			progress = append(progress, KeptLine{Position: line.position, Text: line.text, Preview: previewNumber(first)})
 		}

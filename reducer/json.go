@@ -206,7 +206,19 @@ func (c *Conversation) MarshalJSON() ([]byte, error) { return c.marshal(bare) }
 func (c *Conversation) MarshalWithSelectors() ([]byte, error) { return c.marshal(withSelectors) }
 
 func (c *Conversation) marshal(as shape) ([]byte, error) {
-	return jsonout.Append(make([]byte, 0, c.history.bytes+1024), c.wire(as))
+	return jsonout.Append(make([]byte, 0, c.roomForJSON()), c.wire(as))
+}
+
+// roomForJSON leaves out what surrounds the text of each delta, which is most of it.
+func (c *Conversation) roomForJSON() int {
+	room := 1024
+	for _, text := range c.history.facts.All() {
+		room += len(text)
+	}
+	for _, preview := range c.tables().Previews.All() {
+		room += len(preview.Text) + len(preview.Text)/8
+	}
+	return room
 }
 
 // MarshalJSON writes the list as an array.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/evestore/evestore/internal/jsonout"
+	"github.com/evestore/evestore/reducer"
 )
 
 // A Writer appends the ops of one patch, and keeps the first error.
@@ -67,8 +68,16 @@ func (w *Writer) keep(data []byte, err error) []byte {
 	return data
 }
 
+// marshal spares a message, which writes its own JSON, a second pass over that.
+func marshal[T any](v T) ([]byte, error) {
+	if own, ok := any(v).(*reducer.Message); ok {
+		return own.MarshalJSON()
+	}
+	return jsonout.Marshal(v)
+}
+
 func value[T any](w *Writer, v T) *Writer {
-	w.out = append(w.out, w.keep(jsonout.Marshal(v))...)
+	w.out = append(w.out, w.keep(marshal(v))...)
 	return w
 }
 
@@ -127,7 +136,7 @@ func Insert[T any](w *Writer, list string, index int, item T) {
 	if w.open.added > 0 {
 		w.open.items = append(w.open.items, ',')
 	}
-	w.open.items = append(w.open.items, w.keep(jsonout.Marshal(item))...)
+	w.open.items = append(w.open.items, w.keep(marshal(item))...)
 	w.open.added++
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/evetest"
@@ -199,4 +201,16 @@ func TestFollowsUntilTheEndOrAnInterrupt(t *testing.T) {
 		SameJSON(t, "ended", got["session"].(Object)["status"] == "ended", !interrupted)
 		interrupt()
 	}
+}
+
+func TestArchiveOfBytesThatAreNotUTF8GetsAWarning(t *testing.T) {
+	lines := strings.ReplaceAll(Text(Load("plain").Root), "You said", "Z\xfcrich")
+	body := `{"$eve":"archive","version":1,"sessionId":"root"}` + "\n" +
+		fmt.Sprintf(`{"$eve":"archive.session","path":[],"position":%d}`, strings.Count(lines, "\n")) + "\n" + lines
+	sum := crc32.Checksum([]byte(body), crc32.MakeTable(crc32.Castagnoli))
+	path := filepath.Join(t.TempDir(), "chat.archive")
+	Check(os.WriteFile(path, fmt.Appendf([]byte(body), `{"$eve":"archive.end","crc32c":"%08x"}`+"\n", sum), 0o600))
+	r := evetrace(Context(t), "", "-json", "-archive", path)
+	Equal(t, "a warning", strings.Contains(r.stderr, "not UTF-8"), true)
+	Equal(t, "the JSON is valid", r.code == 0 && utf8.ValidString(r.stdout), true)
 }

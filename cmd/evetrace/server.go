@@ -15,7 +15,7 @@ import (
 )
 
 func (cfg *config) options() *store.Options {
-	return &store.Options{SessionID: cfg.session, FollowAgents: observe.All, NoOptimistic: true, Storage: cfg.storage, Owner: cfg.owner}
+	return &store.Options{SessionID: cfg.session, FollowAgents: observe.All, NoOptimistic: true, Storage: cfg.storage, Owner: cfg.owner, Logger: cfg.log}
 }
 
 func (cfg *config) open() (*store.Store, error) {
@@ -24,7 +24,6 @@ func (cfg *config) open() (*store.Store, error) {
 		return nil, err
 	}
 	opts := cfg.options()
-	opts.Logger = cfg.log
 	if cfg.archive != "" {
 		if s, err := store.RestoreFile(c, cfg.archive, opts); !errors.Is(err, fs.ErrNotExist) {
 			return s, err

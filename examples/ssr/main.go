@@ -44,7 +44,7 @@ func main() {
 }
 
 func run(ctx context.Context, port int, agentURL, database string, out io.Writer) error {
-	page := web.Options{Secret: os.Getenv("SSR_SECRET")}
+	page := web.Options{Secret: os.Getenv("SSR_SECRET"), Trace: true}
 	if agentURL == "" {
 		demo := evetest.NewServer(&evetest.Options{Pace: 60 * time.Millisecond})
 		defer demo.Close()

@@ -58,7 +58,7 @@ func record(b *testing.B, rec evetest.Recording, sessionID, text string, first i
 func (r replay) play(b *testing.B, viewers int) {
 	b.Helper()
 	var shown *room
-	pages := make([]viewer, viewers)
+	pages := make([]tab, viewers)
 	next, bytes := len(r.snapshots), 0
 	for b.Loop() {
 		if next == len(r.snapshots) {

@@ -11,7 +11,7 @@ import (
 	"github.com/evestore/evestore/internal/service"
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/ui"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // Limits of a message.
@@ -38,7 +38,7 @@ type Options struct {
 	// the chat does not, such as models and costs.
 	Trace bool
 	// TraceWords replaces the English ones of a trace.
-	TraceWords *traceviewer.Words
+	TraceWords *viewer.Words
 
 	// Secret signs the addresses of chats if the pool has no storage to say who owns
 	// them. Give every instance the same long random value. By default addresses last
@@ -75,7 +75,7 @@ type Handler struct {
 func New(pool *store.Pool, caller func(*http.Request) (store.Caller, bool), opts *Options) *Handler {
 	h := &Handler{pool: pool, caller: caller, opts: *cmp.Or(opts, &Options{}), rooms: map[roomKey]*room{}}
 	h.opts.Words = cmp.Or(h.opts.Words, ui.English())
-	h.opts.TraceWords = cmp.Or(h.opts.TraceWords, traceviewer.English())
+	h.opts.TraceWords = cmp.Or(h.opts.TraceWords, viewer.English())
 	h.opts.MaxUpload = cmp.Or(h.opts.MaxUpload, DefaultMaxUpload)
 	h.opts.Secret = cmp.Or(h.opts.Secret, rand.Text())
 	h.opts.Logger = cmp.Or(h.opts.Logger, slog.Default())
@@ -83,7 +83,7 @@ func New(pool *store.Pool, caller func(*http.Request) (store.Caller, bool), opts
 		h.opts.Templates = Templates()
 	}
 	h.assets = newAssets(h.opts.CSS)
-	h.traces.model = traceviewer.Options{Words: h.opts.TraceWords}
+	h.traces.model = viewer.Options{Words: h.opts.TraceWords}
 	return h
 }
 

@@ -43,8 +43,8 @@ func (f frame) event() []byte {
 	return out.Bytes()
 }
 
-// A viewer is a page, as its stream knows it.
-type viewer struct {
+// A tab is a page, as its stream knows it.
+type tab struct {
 	cursor string
 	// from is the index of the first message that it wants. before is the element that
 	// it begins with now, if it has asked for earlier ones.
@@ -53,7 +53,7 @@ type viewer struct {
 
 // catchUp returns the events that bring a page up to the room, and a channel that is
 // closed when there are more.
-func (r *room) catchUp(page *viewer) (events [][]byte, changed <-chan struct{}) {
+func (r *room) catchUp(page *tab) (events [][]byte, changed <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	events, ok := r.since(page.cursor)
@@ -68,7 +68,7 @@ func (r *room) catchUp(page *viewer) (events [][]byte, changed <-chan struct{}) 
 	return events, r.changed
 }
 
-func (r *room) afresh(page *viewer) frame {
+func (r *room) afresh(page *tab) frame {
 	from := r.firstShown(page.from)
 	page.from = strconv.Itoa(from)
 	f := frame{Cursor: page.cursor, Edits: []edit{
@@ -82,7 +82,7 @@ func (r *room) afresh(page *viewer) frame {
 }
 
 // extend puts earlier messages before those that a page has.
-func (r *room) extend(page *viewer) frame {
+func (r *room) extend(page *tab) frame {
 	thread := r.chat.Thread()
 	from := r.firstShown(page.from)
 	for to := from; to < min(from+2*window, thread.Len()); to++ {
@@ -101,7 +101,7 @@ func (v *visit) stream() error {
 	ctx, cancel := context.WithTimeout(v.r.Context(), service.Lease)
 	defer cancel()
 	query := v.r.URL.Query()
-	s := eventStream{visit: v, page: viewer{cursor: query.Get("cursor"), from: query.Get("from"), before: query.Get("before")}}
+	s := eventStream{visit: v, page: tab{cursor: query.Get("cursor"), from: query.Get("from"), before: query.Get("before")}}
 	if v.chat != "" {
 		chat, release, err := v.acquire(ctx)
 		if err != nil {
@@ -122,7 +122,7 @@ type eventStream struct {
 	*visit
 	room *room // nil for a new chat
 	id   string
-	page viewer
+	page tab
 	// list and heading are as last sent.
 	list, heading  shell
 	titled, broken bool

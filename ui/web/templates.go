@@ -8,7 +8,7 @@ import (
 
 	"github.com/evestore/evestore/event"
 	"github.com/evestore/evestore/ui"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 //go:embed templates
@@ -64,7 +64,7 @@ func (s scope) TraceURL() string {
 }
 
 // TraceWords returns the wording of a trace.
-func (s scope) TraceWords() *traceviewer.Words { return s.handler.opts.TraceWords }
+func (s scope) TraceWords() *viewer.Words { return s.handler.opts.TraceWords }
 
 // NewURL returns the address of a new chat.
 func (s scope) NewURL() string { return s.place.at("").pageURL() }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/trace"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // WriteTrace writes a snapshot's trace as one HTML file that needs no server and loads
@@ -22,7 +22,7 @@ import (
 // the messages, and what tools were given and gave back. opts may be nil.
 func WriteTrace(w io.Writer, snap *store.Snapshot, opts *TraceOptions) error {
 	opts = cmp.Or(opts, &TraceOptions{})
-	m := traceviewer.New(&traceviewer.Options{Words: opts.Words, Shared: true, Recorded: true})
+	m := viewer.New(&viewer.Options{Words: opts.Words, Shared: true, Recorded: true})
 	m.Update(snap)
 	data, err := pack(m)
 	if err != nil {
@@ -66,9 +66,9 @@ func hashSource(text string) string {
 // savedIndex is what the script unpacks when the file opens. It unpacks a chunk's rows,
 // fields or texts only when it comes to need them.
 type savedIndex struct {
-	Summary traceviewer.Summary
-	Ticks   []traceviewer.Tick
-	Matches traceviewer.Plural
+	Summary viewer.Summary
+	Ticks   []viewer.Tick
+	Matches viewer.Plural
 	MatchOf string
 	NoMatch string
 
@@ -82,8 +82,8 @@ type savedIndex struct {
 }
 
 type savedRow struct {
-	Row        traceviewer.Row
-	FoldedTags []traceviewer.Phrase
+	Row        viewer.Row
+	FoldedTags []viewer.Phrase
 }
 
 // A chunk is full at either limit.
@@ -94,7 +94,7 @@ const (
 
 type chunk struct {
 	rows   []savedRow
-	fields [][]traceviewer.Field
+	fields [][]viewer.Field
 	texts  []string
 	bytes  int
 }
@@ -109,11 +109,11 @@ type packer struct {
 	err   error
 }
 
-func pack(m *traceviewer.Model) (string, error) {
+func pack(m *viewer.Model) (string, error) {
 	words := m.Words()
 	p := packer{zip: gzip.NewWriter(nil)}
 	p.index = savedIndex{Summary: m.Summary(), Ticks: m.Axis().Ticks, Matches: words.Matches, MatchOf: words.MatchOf, NoMatch: words.NoMatch}
-	p.index.Summary.Connection = traceviewer.Phrase{}
+	p.index.Summary.Connection = viewer.Phrase{}
 	for entry := range m.Entries() {
 		p.addToIndex(entry)
 		p.addToChunk(entry)
@@ -123,7 +123,7 @@ func pack(m *traceviewer.Model) (string, error) {
 	return p.out.String(), p.err
 }
 
-func (p *packer) addToIndex(entry traceviewer.Entry) {
+func (p *packer) addToIndex(entry viewer.Entry) {
 	index := &p.index
 	index.Sizes = append(index.Sizes, entry.Size)
 	index.States = append(index.States, entry.State)
@@ -138,7 +138,7 @@ func (p *packer) addToIndex(entry traceviewer.Entry) {
 	}
 }
 
-func (p *packer) addToChunk(entry traceviewer.Entry) {
+func (p *packer) addToChunk(entry viewer.Entry) {
 	c := &p.chunk
 	if len(c.rows) == chunkEntries || c.bytes >= chunkBytes {
 		p.flush()

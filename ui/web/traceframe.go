@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/evestore/evestore/trace"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // traceJSON writes the viewer's own types for the scripts, by the names of their fields.
@@ -15,21 +15,21 @@ var traceJSON = json.JoinOptions(json.OmitZeroStructFields(true), jsontext.Allow
 
 // A traceFrame is all that a page shows of a trace at one time.
 type traceFrame struct {
-	Summary traceviewer.Summary
-	Ticks   []traceviewer.Tick
+	Summary viewer.Summary
+	Ticks   []viewer.Tick
 	Zoomed  bool
 	Search  string
 	Filter  trace.State
 	// Rows are those in sight, from Top, and some around them to scroll to.
 	Len, Top int
-	Rows     []traceviewer.Row
-	Detail   traceviewer.Detail
+	Rows     []viewer.Row
+	Detail   viewer.Detail
 }
 
 // maxTraceHeight is more rows than any screen has.
 const maxTraceHeight = 400
 
-func frameOf(m *traceviewer.Model, height int) traceFrame {
+func frameOf(m *viewer.Model, height int) traceFrame {
 	axis := m.Axis()
 	f := traceFrame{
 		Summary: m.Summary(),
@@ -49,7 +49,7 @@ func frameOf(m *traceviewer.Model, height int) traceFrame {
 }
 
 // trim takes from a row what a page has no use for.
-func trim(row *traceviewer.Row) {
+func trim(row *viewer.Row) {
 	const steps = 10_000 // more than a bar has pixels
 	row.Bar.From = math.Round(row.Bar.From*steps) / steps
 	row.Bar.To = math.Round(row.Bar.To*steps) / steps
@@ -64,7 +64,7 @@ type traceAction struct {
 }
 
 // apply ignores an action that it does not know, as from a page of another release.
-func (a traceAction) apply(m *traceviewer.Model) {
+func (a traceAction) apply(m *viewer.Model) {
 	switch a.Name {
 	case "Select":
 		m.Select(a.Text)

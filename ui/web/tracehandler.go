@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/evestore/evestore/store"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // TraceOptions configures [NewTraceHandler] and [WriteTrace]. The zero value is ready to use.
@@ -17,7 +17,7 @@ type TraceOptions struct {
 	// Title replaces the agent's name.
 	Title string
 	// Words replaces the English ones.
-	Words *traceviewer.Words
+	Words *viewer.Words
 	// CSS follows the built-in style sheet. The colours are variables of ".eve".
 	CSS string
 	// Hosts are the names, beside localhost, by which browsers reach a handler on
@@ -43,7 +43,7 @@ type TraceHandler struct {
 func NewTraceHandler(s *store.Store, opts *TraceOptions) *TraceHandler {
 	h := &TraceHandler{store: s, opts: *cmp.Or(opts, &TraceOptions{})}
 	h.assets = newAssets(h.opts.CSS)
-	h.views.model = traceviewer.Options{Words: h.opts.Words, Shared: true}
+	h.views.model = viewer.Options{Words: h.opts.Words, Shared: true}
 	return h
 }
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // A TraceFragment is a live trace, for a page that the host renders.
@@ -22,11 +22,11 @@ type TraceFragment struct {
 
 // A tracePage is the data of the templates of a trace.
 type tracePage struct {
-	Words   *traceviewer.Words
+	Words   *viewer.Words
 	Title   string
-	Filters []traceviewer.Filter
+	Filters []viewer.Filter
 	// Rows are for a browser that runs no script.
-	Rows []traceviewer.Row
+	Rows []viewer.Row
 	// Failure says why there is no trace to show.
 	Failure string
 
@@ -37,7 +37,7 @@ type tracePage struct {
 	Saved *savedParts
 }
 
-func tracePageOf(m *traceviewer.Model) tracePage {
+func tracePageOf(m *viewer.Model) tracePage {
 	const withoutScript = 200
 	return tracePage{
 		Words:   m.Words(),

@@ -14,7 +14,7 @@ import (
 
 	"github.com/evestore/evestore/internal/pace"
 	"github.com/evestore/evestore/internal/service"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 const (
@@ -33,7 +33,7 @@ type traceRequest struct {
 	Page   string
 	Height int
 	// State is the result of the page's first Done actions, and Actions follow them.
-	State   traceviewer.State
+	State   viewer.State
 	Done    int
 	Actions []traceAction
 	// Frame names the one that the page shows. With Wait, the reply comes when there
@@ -48,7 +48,7 @@ type traceReply struct {
 	// Same has the indexes of the fields whose text is left out, since the page has it.
 	Same []int
 	// State comes after actions.
-	State *traceviewer.State
+	State *viewer.State
 }
 
 func readTraceRequest(w http.ResponseWriter, r *http.Request) (req traceRequest, err error) {
@@ -72,7 +72,7 @@ type traceView struct {
 	// source is nil until the caller has been let in, which they last were at admitted.
 	source   *traceSource
 	admitted time.Time
-	model    *traceviewer.Model
+	model    *viewer.Model
 	height   int
 	done     int
 	sent     sentFrame
@@ -82,7 +82,7 @@ type sentFrame struct {
 	name     string
 	at       time.Time
 	revision uint64
-	fields   []traceviewer.Field
+	fields   []viewer.Field
 }
 
 // serve answers a page's request. It returns an error only if it has written nothing.
@@ -177,7 +177,7 @@ func (v *traceView) answer(req traceRequest) traceReply {
 }
 
 // withoutSame keeps a large input or output out of the frames after its first.
-func withoutSame(fields, sent []traceviewer.Field) (lighter []traceviewer.Field, same []int) {
+func withoutSame(fields, sent []viewer.Field) (lighter []viewer.Field, same []int) {
 	lighter = slices.Clone(fields)
 	for i := range min(len(fields), len(sent)) {
 		if fields[i].Text == sent[i].Text {

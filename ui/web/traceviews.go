@@ -9,12 +9,12 @@ import (
 	"github.com/evestore/evestore/internal/service"
 	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/trace"
-	traceviewer "github.com/evestore/evestore/ui/viewer"
+	"github.com/evestore/evestore/ui/viewer"
 )
 
 // traceViews keeps the views of the pages that are open, and for a while after.
 type traceViews struct {
-	model traceviewer.Options
+	model viewer.Options
 
 	mu        sync.Mutex
 	views     map[traceKey]*traceView
@@ -43,7 +43,7 @@ type traceSource struct {
 }
 
 // show brings a model up to the store, and returns the revision of that.
-func (s *traceSource) show(m *traceviewer.Model) uint64 {
+func (s *traceSource) show(m *viewer.Model) uint64 {
 	s.shared.mu.Lock()
 	snap := s.store.Snapshot() // under the lock, so that the follower never goes back
 	root := s.shared.follower.Follow(snap.Cursor().SessionID, snap.Conversation())
@@ -61,7 +61,7 @@ func (views *traceViews) enter(key traceKey) (v *traceView, leave func()) {
 	}
 	v = views.views[key]
 	if v == nil {
-		v = &traceView{model: traceviewer.New(&views.model)}
+		v = &traceView{model: viewer.New(&views.model)}
 		views.views[key] = v
 	} else if v.closing != nil {
 		v.closing.Stop()

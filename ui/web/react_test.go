@@ -3,6 +3,7 @@
 package web_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -81,7 +82,7 @@ func BenchmarkBrowser(b *testing.B) {
 		ours += streamTo(b, func(c *client.Client, routes *http.ServeMux) string {
 			db := Must(sqlite.Open(b.Context(), filepath.Join(b.TempDir(), "chats.db")))
 			pool := store.NewPool(c, &store.PoolOptions{Store: store.Options{Storage: db}})
-			b.Cleanup(func() { Must(pool.Close(), db.Close()) })
+			b.Cleanup(func() { Check(errors.Join(pool.Close(), db.Close())) })
 			me := store.Caller{ID: "alice"}
 			_, release, err := pool.Acquire(b.Context(), me, "root")
 			Must(release, err)()

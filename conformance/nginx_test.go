@@ -131,7 +131,9 @@ func TestEvetraceThroughNginx(t *testing.T) {
 	}
 	var got Object
 	Check(json.Unmarshal(stdout.Bytes(), &got))
-	SameJSON(t, "the tree", got, Describe(want.Conversation()))
+	described := Describe(want.Conversation())
+	described["sessionId"] = d.SessionID
+	SameJSON(t, "the tree", got, described)
 	Equal(t, "children", strings.Count(stdout.String(), `"observation":`), 7)
 	Equal(t, "some requests were refused", strings.Contains(proxy.log(), `" 429 `), true)
 	Equal(t, "the reload cut the root's stream", strings.Count(proxy.log(), d.SessionID+"/stream?follow=false") > 1, true)

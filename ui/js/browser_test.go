@@ -20,6 +20,7 @@ import (
 	"github.com/evestore/evestore/client"
 	. "github.com/evestore/evestore/internal/fixture"
 	"github.com/evestore/evestore/internal/realeve"
+	"github.com/evestore/evestore/store"
 	"github.com/evestore/evestore/ui/js"
 )
 
@@ -36,7 +37,8 @@ type site struct {
 }
 
 func newSite(t *testing.T, p project, agentURL string) *site {
-	s := &site{chats: js.New(newPool(t, Must(client.New(agentURL, nil)), openDB(t)), js.Local, nil)}
+	alice := func(*http.Request) (store.Caller, bool) { return store.Caller{ID: "alice"}, true }
+	s := &site{chats: js.New(newPool(t, Must(client.New(agentURL, nil)), openDB(t)), alice, nil)}
 	bridge := js.NewBridge(t.Context(), http.HandlerFunc(s.serveChats), func(event, data string) {
 		select {
 		case *s.events.Load() <- fmt.Sprintf("event: %s\ndata: %s\n\n", event, data):

@@ -57,9 +57,14 @@ func New(pool *store.Pool, caller func(*http.Request) (store.Caller, bool), opts
 	return h
 }
 
-// Local is the caller of a program for one person, whose handler no other can reach.
-// It is for a [Bridge] or a web view's asset server, and never for a socket.
-func Local(*http.Request) (store.Caller, bool) { return store.Caller{ID: store.LocalOwner}, true }
+// Local is the caller of a program for one person, whose requests come by a [Bridge] or
+// a web view's asset server. One that came over a socket could be anyone's, and is refused.
+func Local(r *http.Request) (store.Caller, bool) {
+	if r.Context().Value(http.LocalAddrContextKey) != nil {
+		return store.Caller{}, false
+	}
+	return store.Caller{ID: store.LocalOwner}, true
+}
 
 // A request is the body of a post. Do says which of the other fields count.
 type request struct {

@@ -4,12 +4,16 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/evetest"
 	. "github.com/evestore/evestore/internal/fixture"
 	"github.com/evestore/evestore/ui"
@@ -160,6 +164,19 @@ func TestAChatIsItsOwnersAlone(t *testing.T) {
 			Equal(alice.t, "with the name of her series", his.until(1, "his")["title"], "say his")
 		})
 	}
+}
+
+func TestLocalRefusesASocket(t *testing.T) {
+	agent := evetest.NewServer(nil)
+	defer agent.Close()
+	handler := js.New(newPool(t, Must(client.New(agent.URL, nil)), nil), js.Local, nil)
+	send := Object{"do": "send", "text": "hi"}
+	Equal(t, "within the process", page{t: t, handler: handler}.try(send).Error.Code, "")
+
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	proxy := httputil.NewSingleHostReverseProxy(Must(url.Parse(server.URL)))
+	Equal(t, "over a socket", page{t: t, handler: proxy}.try(send).Error.Code, "signed-out")
 }
 
 func TestRefusals(t *testing.T) {

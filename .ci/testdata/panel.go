@@ -32,14 +32,9 @@ func main() {
 		log.Fatal(err)
 	}
 	test.NewApp()
-	done := make(chan struct{})
-	go fyne.Do(func() {
-		defer close(done)
-		chat := evefyne.NewChat(s, nil)
-		chat.Resize(fyne.NewSize(400, 400))
-		printReply(chat)
-	})
-	<-done
+	chat := evefyne.NewChat(s, nil)
+	chat.Resize(fyne.NewSize(400, 400))
+	printReply(chat)
 }
 
 func printReply(object fyne.CanvasObject) {

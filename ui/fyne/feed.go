@@ -78,7 +78,10 @@ func (f *Feed) follow(ctx context.Context) {
 	go func() {
 		release := s.Observe()
 		defer release()
-		for range s.WatchEvery(ctx, frameInterval) {
+		for snap := range s.WatchEvery(ctx, frameInterval) {
+			if snap == f.snap.Load() {
+				continue // it is drawn already
+			}
 			if !onLoop(ctx, f.drawFrame) {
 				return
 			}

@@ -26,8 +26,9 @@ const (
 	opShell editOp = "shell"
 	// opWhole changes an element with all that it holds.
 	opWhole editOp = "whole"
-	// opInsert and opTail change what an element's slot holds.
+	// opInsert adds to what an element's slot holds.
 	opInsert editOp = "insert"
+	// opTail changes an element's last children.
 	opTail   editOp = "tail"
 	opRemove editOp = "remove"
 )

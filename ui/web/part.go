@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/evestore/evestore/ui"
-	"github.com/evestore/evestore/ui/markdown"
 )
 
 // A partView is the HTML of a part. Its slot holds a text's blocks, or a call's agents.
@@ -15,9 +14,7 @@ type partView struct {
 	kind      ui.PartKind
 	streaming bool
 
-	stream   markdown.Stream
-	document markdown.Document
-	blocks   []string
+	prose prose // of a text
 
 	source ui.Part // of a call
 	status ui.Status
@@ -44,9 +41,12 @@ type agentData struct {
 }
 
 func (t *threadView) newPart(p *painter, messageID string, part ui.Part) *partView {
-	v := &partView{shell: shell{id: childID(messageID, part.Key)}}
+	id := childID(messageID, part.Key)
+	v := &partView{shell: shell{id: id}, prose: prose{partID: id}}
 	v.html = v.render(p, part)
-	v.parse(p, part)
+	if v.isText() {
+		v.prose.parse(part, p.Words)
+	}
 	if part.Call.ID != "" {
 		t.calls[part.Call.ID] = v
 		for _, agent := range part.Call.Agents() {
@@ -83,30 +83,9 @@ func (v *partView) render(p *painter, part ui.Part) string {
 	return data.element(string(part.Kind), data)
 }
 
-// parse returns how many blocks have stayed the same.
-func (v *partView) parse(p *painter, part ui.Part) (kept int) {
-	if !v.isText() {
-		return 0
-	}
-	old := v.document
-	if part.Streaming {
-		v.document = v.stream.Update(part.Text)
-	} else {
-		v.document = v.stream.End(part.Text)
-	}
-	kept = v.document.Shared(old)
-	v.blocks = v.blocks[:kept]
-	for b := range v.document.From(kept) {
-		v.blocks = append(v.blocks, blockHTML(b, p.Words))
-	}
-	return kept
-}
-
 func (v *partView) write(p *painter, out *strings.Builder) {
 	v.shell.write(out, func() {
-		for _, block := range v.blocks {
-			out.WriteString(block)
-		}
+		v.prose.write(out)
 		for _, agent := range v.agents {
 			agent.writeAll(p, out)
 		}
@@ -120,9 +99,8 @@ func (t *threadView) advancePart(p *painter, v *partView, part ui.Part) {
 	if part.Call.ID != "" {
 		t.addAgents(p, v)
 	}
-	had := len(v.blocks)
-	if kept := v.parse(p, part); kept < had || kept < len(v.blocks) {
-		p.emit(edit{Op: opTail, ID: v.id, Keep: kept, HTML: strings.Join(v.blocks[kept:], "")})
+	if v.isText() {
+		v.prose.advance(p, part)
 	}
 }
 

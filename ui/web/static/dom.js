@@ -77,14 +77,12 @@ function insert(parent, parsed, after) {
  * @param {number} keep
  */
 function replaceTail(parent, parsed, keep) {
-  const slot = slotOf(parent);
-  if (!slot) return;
   // Counting from the end keeps this independent of the length of the text.
   let first = null;
-  for (let count = slot.childElementCount; count > keep; count--) {
-    first = first ? first.previousSibling : slot.lastChild;
+  for (let count = parent.childElementCount; count > keep; count--) {
+    first = first ? first.previousSibling : parent.lastChild;
   }
-  morphChildren(slot, first, parsed, false);
+  morphChildren(parent, first, parsed, false);
 }
 
 /**

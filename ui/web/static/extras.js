@@ -29,11 +29,11 @@ async function replyOf(address, id) {
 
 /** @param {Element} button */
 function codeOf(button) {
+  const all = [...document.querySelectorAll("[data-code]")];
   const pieces = [];
-  let piece = button.closest("[data-code]");
-  while (piece) {
+  for (const piece of all.slice(all.findIndex((element) => element.contains(button)))) {
     pieces.push(piece.querySelector("code")?.textContent);
-    piece = piece.hasAttribute("data-continued") ? piece.nextElementSibling : null;
+    if (!piece.hasAttribute("data-continued")) break;
   }
   return pieces.join("\n");
 }

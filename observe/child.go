@@ -35,9 +35,12 @@ func (p *childPolicy) urgent() bool {
 	return p.busy || unread && slices.ContainsFunc(p.node.parents, func(l *link) bool { return l.awaited })
 }
 
-func (p *childPolicy) quietPause() time.Duration { return p.lull.pause(p.node.seen) }
-func (p *childPolicy) checksLeases() bool        { return p.busy }
-func (*childPolicy) consult()                    {}
+func (p *childPolicy) quietPause() time.Duration {
+	return p.node.tree.onBeat(p.lull.pause(p.node.seen))
+}
+
+func (p *childPolicy) checksLeases() bool { return p.busy }
+func (*childPolicy) consult()             {}
 
 func (p *childPolicy) pass(priority priority, preempt context.CancelFunc) *pass {
 	t := p.node.tree

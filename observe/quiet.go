@@ -36,7 +36,7 @@ func (l *lull) pause(v *view.View) time.Duration {
 	if l.since.IsZero() {
 		// Only a history is dated by the server's clock, which may be wrong.
 		*l = lull{since: lastActive(v), position: v.Position()}
-		// Children that were found together must not be polled together.
+		// Children that were found together must not all be polled together.
 		return pace.Jitter(shortestQuietPoll) + rand.N(l.interval()-shortestQuietPoll+1)
 	}
 	if v.Position() != l.position {
@@ -47,6 +47,16 @@ func (l *lull) pause(v *view.View) time.Duration {
 
 func (l *lull) interval() time.Duration {
 	return min(max(time.Since(l.since), shortestQuietPoll), longestQuietPoll)
+}
+
+// onBeat shortens a long pause so that it ends on the tree's beat. A few polls together
+// take a fraction of the CPU that they take apart, when each has to wake the process.
+func (t *Tree) onBeat(pause time.Duration) time.Duration {
+	const beat = 2 * time.Second
+	if pause <= shortestQuietPoll {
+		return pause
+	}
+	return pause - (time.Since(t.made)+pause)%beat
 }
 
 // lastActive returns when a session's last turn ended, or else the present.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	"github.com/evestore/evestore/client"
 	"github.com/evestore/evestore/internal/enum"
@@ -37,6 +38,7 @@ type Options struct {
 // A Tree reads one root session and its descendants.
 type Tree struct {
 	opts Options
+	made time.Time
 
 	mu      sync.Mutex
 	session *client.Session // nil until there is one
@@ -77,7 +79,7 @@ type Demand struct {
 // NewTree returns a tree that has no session yet.
 func NewTree(opts Options) *Tree {
 	opts.MaxChildren = cmp.Or(opts.MaxChildren, defaultMaxChildren)
-	t := &Tree{opts: opts}
+	t := &Tree{opts: opts, made: time.Now()}
 	t.selection.follow = opts.Follow
 	t.rootPolicy = rootPolicy{tree: t, askedAt: notAsked}
 	t.root = &node{tree: t, depths: 1, seen: new(view.View)}

@@ -68,6 +68,8 @@ func (c *Conversation) ChangesSince(old *Conversation) Changes {
 		return Changes{}
 	}
 	var changes Changes
+	changes.Messages = slices.Grow(changes.Messages, max(c.messages.Len()-old.messages.Len(), 0))
+	changes.Agents = slices.Grow(changes.Agents, max(c.NumAgents()-old.NumAgents(), 0))
 	align(old.messages, c.messages, (*Message).ID, func(kind ChangeKind, index int, was, is *Message) {
 		change := MessageChange{Kind: kind, Index: index, Old: was, New: is}
 		if kind == Changed {

@@ -231,7 +231,20 @@ func (l List[T]) MarshalJSON() ([]byte, error) {
 }
 
 // MarshalJSON writes the shape of eve's EveMessage, which has no time or sender.
-func (m *Message) MarshalJSON() ([]byte, error) { return jsonout.Marshal(m.wire()) }
+func (m *Message) MarshalJSON() ([]byte, error) {
+	return jsonout.Append(make([]byte, 0, m.roomForJSON()), m.wire())
+}
+
+func (m *Message) roomForJSON() int {
+	const frame = 192 // the names and ids of a message or a part
+	room := frame
+	for _, part := range m.parts.All() {
+		text, _ := cutText(part)
+		call, _ := part.(ToolPart)
+		room += frame + len(text) + len(text)/8 + len(call.Input) + len(call.Output)
+	}
+	return room
+}
 
 // MarshalJSON writes the shape of eve's ConversationAgentSession.
 func (a Agent) MarshalJSON() ([]byte, error) { return jsonout.Marshal(a.wire(bare)) }

@@ -145,6 +145,8 @@ type Exchange struct {
 func (v *View) Exchange(turnID string) (exchange Exchange) {
 	t := v.tables()
 	turn := fold.Value(t.Turns.Get(turnID))
+	exchange.Deliveries = slices.Grow(exchange.Deliveries, turn.Deliveries.Len())
+	exchange.Reply = slices.Grow(exchange.Reply, turn.Draft.Len())
 	for _, row := range t.Deliveries.In(turn.Deliveries) {
 		if row.Intake != nil && row.Intake.TurnID == turnID {
 			exchange.Deliveries = append(exchange.Deliveries, showDelivery(row))

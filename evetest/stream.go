@@ -76,6 +76,9 @@ func (x *exchange) stream(root, session *Session) {
 		return
 	}
 	now := session.state()
+	if x.server.Session(root.id) != root {
+		panic(http.ErrAbortHandler) // it was forgotten after this request had found it
+	}
 	if now.expired || root.state().expired {
 		x.refuse(http.StatusGone, "session_expired", "The session's history has been deleted.")
 		return

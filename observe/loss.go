@@ -111,18 +111,15 @@ func (q *request) askWhetherActive(failure error) {
 	ctx, cancel := context.WithTimeout(q.ctx, inquiryTime)
 	defer cancel()
 	status, err := session.Prewarm(ctx)
-	if err != nil || !q.lock() {
+	if err != nil || status != client.PrewarmNoActiveSession || !q.lock() {
 		return
 	}
 	defer q.unlock()
-	q.inquired = true
-	if status == client.PrewarmNoActiveSession {
-		q.reader.lose(SessionUnknown, errForgotten)
-	}
+	q.reader.lose(SessionUnknown, errForgotten)
 }
 
-// sessionInDoubt returns the root if it has been unavailable for a while, and this poll
-// has not been told that it is active.
+// sessionInDoubt returns the root if it has been unavailable for a while. It does so once
+// for a poll, so that a server in trouble is not asked at every attempt.
 func (q *request) sessionInDoubt(failure error) *client.Session {
 	refused, ok := errors.AsType[*client.ResponseError](failure)
 	// A proxy's page has no message.
@@ -134,6 +131,7 @@ func (q *request) sessionInDoubt(failure error) *client.Session {
 	if q.inquired || r.node != r.tree.root || r.misses < missesBeforeInquiry {
 		return nil
 	}
+	q.inquired = true
 	return r.tree.session
 }
 

@@ -53,9 +53,9 @@ func (q *request) runPoll(p *pass) {
 	if p.enter(q.ctx) {
 		end = q.read(func(failed client.Batch) bool {
 			p.leave()
-			pause := q.pauseAfter(failed)
+			retryAt := time.Now().Add(q.pauseAfter(failed))
 			q.askWhetherActive(failed.Retry)
-			return pace.Sleep(q.ctx, pause) == nil && p.enter(q.ctx)
+			return pace.Sleep(q.ctx, time.Until(retryAt)) == nil && p.enter(q.ctx)
 		})
 	}
 	p.leave()

@@ -134,6 +134,25 @@ func TestRestartInDevelopmentShowsWithoutAMessage(t *testing.T) {
 	})
 }
 
+func TestServerThatIsDownGetsFewerPostsThanReads(t *testing.T) {
+	var reads, posts atomic.Int32
+	opts := evetest.Options{Fault: func(r *http.Request, _ string) evetest.Fault {
+		if r.Method == http.MethodPost {
+			posts.Add(1)
+		} else {
+			reads.Add(1)
+		}
+		return refusal(http.StatusServiceUnavailable)
+	}}
+	bubble(t, "plain", opts, func(t *testing.T, _ *evetest.Server, c *client.Client) {
+		Observe(t, c, store.Options{SessionID: "root"})
+		time.Sleep(10 * time.Minute)
+		if posts.Load() >= reads.Load() {
+			t.Errorf("%d posts for %d reads", posts.Load(), reads.Load())
+		}
+	})
+}
+
 func TestSessionWhoseStorageIsDownIsNotGone(t *testing.T) {
 	var down atomic.Bool
 	var posts atomic.Int32

@@ -135,7 +135,7 @@ func TestAnySignWakesAChildAtOnce(t *testing.T) {
 			event.ChildOpened{SessionID: "child", Owner: call},
 		)
 		for _, sign := range signs {
-			time.Sleep(time.Minute + time.Millisecond) // polls come on whole seconds
+			time.Sleep(time.Minute + time.Millisecond) // or it could end on the beat of the polls
 			if lag := s.lag("child", noise); lag == 0 || lag > time.Minute {
 				s.Errorf("without a sign, the lag is %v", lag)
 			}

@@ -16,6 +16,7 @@ const (
 	trustTime = time.Hour
 	// trustedPause keeps the polls of such children out of a short visit.
 	trustedPause = time.Minute
+	pollBeat     = 2 * time.Second
 )
 
 // A lull is the time for which a child has shown no sign of life.
@@ -52,11 +53,10 @@ func (l *lull) interval() time.Duration {
 // onBeat shortens a long pause so that it ends on the tree's beat. A few polls together
 // take a fraction of the CPU that they take apart, when each has to wake the process.
 func (t *Tree) onBeat(pause time.Duration) time.Duration {
-	const beat = 2 * time.Second
 	if pause <= shortestQuietPoll {
 		return pause
 	}
-	return pause - (time.Since(t.made)+pause)%beat
+	return pause - (time.Since(t.firstBeat)+pause)%pollBeat
 }
 
 // lastActive returns when a session's last turn ended, or else the present.

@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -38,7 +39,8 @@ type Options struct {
 // A Tree reads one root session and its descendants.
 type Tree struct {
 	opts Options
-	made time.Time
+	// firstBeat is random, so that trees which are made together do not poll together.
+	firstBeat time.Time
 
 	mu      sync.Mutex
 	session *client.Session // nil until there is one
@@ -79,7 +81,7 @@ type Demand struct {
 // NewTree returns a tree that has no session yet.
 func NewTree(opts Options) *Tree {
 	opts.MaxChildren = cmp.Or(opts.MaxChildren, defaultMaxChildren)
-	t := &Tree{opts: opts, made: time.Now()}
+	t := &Tree{opts: opts, firstBeat: time.Now().Add(-rand.N(pollBeat))}
 	t.selection.follow = opts.Follow
 	t.rootPolicy = rootPolicy{tree: t, askedAt: notAsked}
 	t.root = &node{tree: t, depths: 1, seen: new(view.View)}

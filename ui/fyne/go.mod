@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	fyne.io/fyne/v2 v2.7.1
-	github.com/evestore/evestore v0.0.0-20270104201424-00858e9d200a
+	github.com/evestore/evestore v0.0.0-20270105210321-d0b965a6d628
 )
 
 require (
